@@ -1,0 +1,47 @@
+# How Tuff's own libraries, programs and tests are compiled.
+
+function(tuff_configure_target target)
+  set_target_properties(${target} PROPERTIES
+    C_STANDARD 17 C_EXTENSIONS OFF CXX_STANDARD 17
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    POSITION_INDEPENDENT_CODE ON
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    BUILD_RPATH_USE_ORIGIN ON)
+  target_compile_definitions(${target} PRIVATE _POSIX_C_SOURCE=200809L)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat=2
+    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
+    $<$<BOOL:${TUFF_WERROR}>:-Werror>)
+endfunction()
+
+# tuff_add_library(name SOURCES ... [PUBLIC ...] [PRIVATE ...]): one of the shared libraries that users link.
+function(tuff_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(${name} SHARED ${arg_SOURCES})
+  tuff_configure_target(${name})
+  set_target_properties(${name} PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_include_directories(${name}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# tuff_add_program(name SOURCES ... [SHADERS ...] [LIBRARIES ...])
+function(tuff_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;SHADERS;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  tuff_configure_target(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  tuff_add_shaders(${name} ${arg_SHADERS})
+endfunction()
+
+# Takes the arguments of tuff_add_program. The program is test_<name>, and needs no arguments or variables.
+function(tuff_add_test name)
+  tuff_add_program(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE tuff_base cmocka::cmocka)
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()

@@ -1,0 +1,266 @@
+// A scene as plain data. It knows neither the GPU nor files.
+//
+// A program may fill a tuff_scene with arrays of its own, or get one from tuff_scene_load. Conventions are glTF's:
+// right-handed, +Y up, counter-clockwise fronts, linear colours, and texture coordinates from the top left corner.
+// Matrices are column-major. Names may be NULL.
+#ifndef TUFF_SCENE_H
+#define TUFF_SCENE_H
+
+#include <tuff/status.h>
+
+// An index that refers to nothing.
+#define TUFF_NONE UINT32_MAX
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Images
+
+typedef enum tuff_pixel_type { TUFF_PIXEL_U8, TUFF_PIXEL_U16, TUFF_PIXEL_U32, TUFF_PIXEL_F32 } tuff_pixel_type;
+
+// Tightly packed, top row first.
+typedef struct tuff_image {
+    uint32_t width, height, channels;
+    tuff_pixel_type type;
+    void *pixels;
+} tuff_image;
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Materials
+
+typedef enum tuff_map_wrap { TUFF_MAP_REPEAT, TUFF_MAP_CLAMP, TUFF_MAP_MIRROR } tuff_map_wrap;
+typedef enum tuff_map_mips { TUFF_MAP_MIPS_LINEAR, TUFF_MAP_MIPS_NEAREST, TUFF_MAP_MIPS_NONE } tuff_map_mips;
+
+// A material's use of an image. All zero is no map.
+typedef struct tuff_map {
+    const tuff_image *image; // one of the scene's images
+    uint32_t uv_set;         // 0 or 1
+    tuff_map_wrap wrap_u, wrap_v;
+    bool magnify_nearest, minify_nearest;
+    tuff_map_mips mips;
+    bool transformed;
+    float transform[6]; // if transformed: u' = t[0] u + t[2] v + t[4], v' = t[1] u + t[3] v + t[5]
+} tuff_map;
+
+// Each map has the channels and the encoding (sRGB or linear) that glTF gives it.
+typedef enum tuff_map_slot {
+    TUFF_MAP_BASE_COLOR,
+    TUFF_MAP_METALLIC_ROUGHNESS,
+    TUFF_MAP_NORMAL,
+    TUFF_MAP_OCCLUSION,
+    TUFF_MAP_EMISSIVE,
+    TUFF_MAP_SPECULAR,
+    TUFF_MAP_SPECULAR_COLOR,
+    TUFF_MAP_TRANSMISSION,
+    TUFF_MAP_THICKNESS,
+    TUFF_MAP_CLEARCOAT,
+    TUFF_MAP_CLEARCOAT_ROUGHNESS,
+    TUFF_MAP_CLEARCOAT_NORMAL,
+    TUFF_MAP_SHEEN_COLOR,
+    TUFF_MAP_SHEEN_ROUGHNESS,
+    TUFF_MAP_ANISOTROPY,
+    TUFF_MAP_IRIDESCENCE,
+    TUFF_MAP_IRIDESCENCE_THICKNESS,
+    TUFF_MAP_SPECULAR_GLOSSINESS,
+    TUFF_MAP_COUNT,
+} tuff_map_slot;
+
+typedef enum tuff_alpha_mode { TUFF_ALPHA_OPAQUE, TUFF_ALPHA_MASK, TUFF_ALPHA_BLEND } tuff_alpha_mode;
+
+// glTF's material with its extensions. Zero is a real value for most factors, so start from tuff_material_default().
+typedef struct tuff_material {
+    const char *name;
+    float base_color[4];
+    float metallic, roughness;
+    float emissive[3]; // times the emissive strength
+    float normal_scale, occlusion_strength;
+    tuff_alpha_mode alpha_mode;
+    float alpha_cutoff;
+    bool double_sided, unlit;
+    // The older model: base_color is the diffuse colour, specular_color the reflectance, roughness is 1 - glossiness,
+    // and TUFF_MAP_SPECULAR_GLOSSINESS multiplies reflectance and glossiness.
+    bool specular_glossiness;
+    float ior, specular, specular_color[3];
+    float transmission;
+    float thickness, attenuation_color[3], attenuation_distance; // a distance of 0 is infinite
+    float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+    float sheen_color[3], sheen_roughness;
+    float anisotropy, anisotropy_rotation;
+    float iridescence, iridescence_ior, iridescence_thickness_min, iridescence_thickness_max; // nanometres
+    tuff_map maps[TUFF_MAP_COUNT];
+} tuff_material;
+
+// glTF's defaults: white, fully metallic and fully rough.
+TUFF_API tuff_material tuff_material_default(void);
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Geometry
+
+typedef enum tuff_shape { TUFF_SHAPE_TRIANGLES, TUFF_SHAPE_LINES, TUFF_SHAPE_POINTS } tuff_shape;
+
+// Offsets for each vertex, three floats each; any may be NULL.
+typedef struct tuff_morph_target {
+    const float *positions, *normals, *tangents;
+} tuff_morph_target;
+
+// Primitives may share arrays, and the renderer then shares their memory too.
+typedef struct tuff_primitive {
+    tuff_shape shape;
+    uint32_t material;
+    uint32_t vertex_count;
+    uint32_t index_count;    // ignored without indices
+    const uint32_t *indices; // NULL takes the vertices in order
+    const float *positions;  // 3 a vertex; all that follow may be NULL
+    const float *normals;    // 3; without them triangles are flat, and lines and points unlit
+    const float *tangents;   // 4; without them they follow from the texture coordinates
+    const float *uvs[2];     // 2
+    const float *colors;     // 4
+    uint32_t influences;     // joints and weights a vertex: a multiple of 4, or 0
+    const uint16_t *joints;  // into the instance's skin
+    const float *weights;
+    uint32_t target_count;
+    const tuff_morph_target *targets;
+    const struct tuff_meshlets *meshlets; // optional; the renderer builds those that are missing
+} tuff_primitive;
+
+typedef struct tuff_mesh {
+    const char *name;
+    uint32_t primitive_count;
+    const tuff_primitive *primitives;
+} tuff_mesh;
+
+// A placed mesh. Its value in the instance image is its index plus one.
+typedef struct tuff_instance {
+    const char *name;
+    uint32_t mesh;
+    uint32_t world; // a view sees the instances of one world
+    bool hidden;
+    double transform[16]; // affine, from the mesh to the world; all zero is the identity
+    // Joint matrices, 16 floats each, from the mesh to the mesh's posed form; `transform` applies after them.
+    uint32_t joint_count;
+    const float *joint_matrices;
+    uint32_t weight_count; // of morph targets; missing weights are 0
+    const float *weights;
+} tuff_instance;
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Lights and cameras
+
+typedef enum tuff_light_kind { TUFF_LIGHT_DIRECTIONAL, TUFF_LIGHT_POINT, TUFF_LIGHT_SPOT } tuff_light_kind;
+
+// As KHR_lights_punctual has them, placed in the world. They light every world.
+typedef struct tuff_light {
+    const char *name;
+    tuff_light_kind kind;
+    float color[3], intensity;
+    double position[3], direction[3]; // the way that the light travels
+    float range;                      // 0 is infinite
+    float inner_cone, outer_cone;     // radians from the axis
+} tuff_light;
+
+typedef enum tuff_projection {
+    TUFF_PROJECTION_PERSPECTIVE,
+    TUFF_PROJECTION_ORTHOGRAPHIC,
+    TUFF_PROJECTION_INTRINSICS,
+} tuff_projection;
+
+// Pixels are square unless intrinsics say otherwise. There are no clip planes to choose.
+typedef struct tuff_camera {
+    const char *name;
+    double eye[3], target[3];
+    double up[3]; // +Y by default; looking straight along that default, -Z is at the top when looking down
+    tuff_projection projection;
+    double fov;            // perspective: the vertical angle in degrees, 45 by default
+    double height;         // orthographic: the full height in scene units
+    double fx, fy, cx, cy; // intrinsics: OpenCV's, in pixels, where the image's centre is (width - 1) / 2
+} tuff_camera;
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Scenes
+
+typedef struct tuff_scene {
+    uint32_t image_count, material_count, mesh_count, instance_count, light_count, camera_count;
+    tuff_image *images; // four channels of U8 or U16, with straight alpha
+    tuff_material *materials;
+    tuff_mesh *meshes;
+    tuff_instance *instances;
+    tuff_light *lights;
+    tuff_camera *cameras;
+    struct tuff_rig *rig;           // nodes, skins and animations, if any; tuff_scene_pose reads it
+    struct tuff_scene_store *store; // owns the arrays of a scene that Tuff made; NULL in a program's own
+} tuff_scene;
+
+// Frees a scene that Tuff made, with all its arrays. NULL is allowed.
+TUFF_API void tuff_scene_destroy(tuff_scene *scene);
+
+// Checks everything that rendering relies on: indices in range, finite positions, factors and transforms, image
+// layouts. The error names the element at fault. The single checks serve programs that change a live scene.
+TUFF_API tuff_status tuff_scene_check(const tuff_scene *scene);
+TUFF_API tuff_status tuff_material_check(const tuff_material *material);
+TUFF_API tuff_status tuff_instance_check(const tuff_instance *instance); // all but its references to the mesh
+TUFF_API tuff_status tuff_light_check(const tuff_light *light);
+
+// Moves instances, joints, morph weights, lights and cameras to where an animation has them at `time` seconds, clamped
+// to its ends. TUFF_NONE is the rest pose.
+TUFF_API tuff_status tuff_scene_pose(tuff_scene *scene, uint32_t animation, double time);
+
+TUFF_API uint32_t tuff_scene_animation_count(const tuff_scene *scene);
+
+// `key` is a name or else a decimal index. The error lists what the scene has.
+TUFF_API tuff_status tuff_scene_find_animation(const tuff_scene *scene, const char *key, uint32_t *index);
+TUFF_API tuff_status tuff_scene_find_camera(const tuff_scene *scene, const char *key, uint32_t *index);
+
+// The box and a sphere about its centre around the posed vertices that visible instances draw.
+typedef struct tuff_bounds {
+    bool empty;
+    double min[3], max[3];
+    double center[3], radius;
+} tuff_bounds;
+
+TUFF_API tuff_status tuff_scene_bounds(const tuff_scene *scene, tuff_bounds *bounds);
+
+// Aims `camera` at the bounds from `direction` (NULL: 1, 0.8, 1) so that the sphere plus 10% fits a width x height
+// image. It keeps the projection, and sets an orthographic height only if that is zero.
+TUFF_API void tuff_camera_frame(tuff_camera *camera, const tuff_bounds *bounds, const double direction[3],
+                                uint32_t width, uint32_t height);
+
+// Any camera in one form. With d = p - eye, a point p has x = d . right, y = d . down and z = d . forward, and lands at
+// (fx x / z + cx, fy y / z + cy), without the division if orthographic. Here the image's centre is width / 2.
+typedef struct tuff_pinhole {
+    double eye[3], right[3], down[3], forward[3];
+    double fx, fy, cx, cy;
+    bool orthographic;
+} tuff_pinhole;
+
+// Fails, naming the field, for a camera that shows nothing: the eye on the target, up along the view, a bad angle.
+TUFF_API tuff_status tuff_camera_pinhole(const tuff_camera *camera, uint32_t width, uint32_t height,
+                                         tuff_pinhole *pinhole);
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Meshlets
+
+enum { TUFF_MESHLET_VERTICES = 64, TUFF_MESHLET_ELEMENTS = 64 };
+
+// An element is a triangle, a line or a point.
+typedef struct tuff_meshlet {
+    uint32_t first_vertex, first_element;
+    uint32_t vertex_count, element_count;
+    float center[3], radius; // around its vertices, never too small
+    // Every triangle faces away from an eye at e if dot(center - e, cone_axis) >= cone_cutoff |center - e| + radius.
+    // A cutoff of 1 or more says nothing.
+    float cone_axis[3], cone_cutoff;
+} tuff_meshlet;
+
+typedef struct tuff_meshlets {
+    uint32_t meshlet_count, vertex_count, element_count;
+    tuff_meshlet *meshlets;
+    uint32_t *vertices; // indices into the primitive's vertices
+    uint32_t *elements; // a byte a corner, lowest first, counted from the meshlet's first vertex; lines and points
+                        // repeat their last corner to fill three bytes
+} tuff_meshlets;
+
+// Builds results[i] from primitives[i], which must be valid, on `threads` threads (0: all cores). The results do not
+// depend on the number of threads. After a failure there is nothing to free.
+TUFF_API tuff_status tuff_meshlets_build(const tuff_primitive *const *primitives, uint32_t count, uint32_t threads,
+                                         tuff_meshlets *results);
+TUFF_API void tuff_meshlets_free(tuff_meshlets *meshlets);
+
+#endif

@@ -1,0 +1,27 @@
+// Sets the thread's last error. These live in one shared library so that all of Tuff's libraries agree on it.
+#ifndef TUFF_BASE_ERROR_H
+#define TUFF_BASE_ERROR_H
+
+#include <tuff/status.h>
+
+#define TUFF_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+// Longer messages are cut to this many bytes, the terminator included.
+enum { TUFF_ERROR_CAPACITY = 4096 };
+
+// The arguments may point into tuff_last_error(), which is how a caller adds context.
+TUFF_API void tuff_error_set(tuff_status status, const char *format, ...) TUFF_PRINTF(2, 3);
+
+// Records a failure and gives its status. A macro, so that static analysis sees the status come back.
+#define TUFF_FAIL(status, ...) (tuff_error_set((status), __VA_ARGS__), (status))
+
+#define TUFF_FAIL_MEMORY(what) TUFF_FAIL(TUFF_ERROR_OUT_OF_MEMORY, "out of host memory for %s", (what))
+
+// Returns from the calling function if `call` fails.
+#define TUFF_TRY(call)                                                                                                 \
+    do {                                                                                                               \
+        tuff_status tried_ = (call);                                                                                   \
+        if (tried_ != TUFF_OK) return tried_;                                                                          \
+    } while (0)
+
+#endif

@@ -1,0 +1,277 @@
+#include "base/os.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+enum { NS_PER_SECOND = 1000000000 };
+
+static tuff_status fail_with_errno(const char *action, const char *path) {
+    char buffer[128];
+    return TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot %s %s: %s", action, path, strerror_r(errno, buffer, sizeof buffer));
+}
+
+static uint64_t to_ns(struct timespec time) {
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+static struct timespec from_ns(uint64_t ns) {
+    return (struct timespec){.tv_sec = (time_t)(ns / NS_PER_SECOND), .tv_nsec = (long)(ns % NS_PER_SECOND)};
+}
+
+uint64_t tuff_os_now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return to_ns(now);
+}
+
+void tuff_os_sleep_ns(uint64_t duration) {
+    struct timespec left = from_ns(duration);
+    while (nanosleep(&left, &left) != 0 && errno == EINTR) {
+    }
+}
+
+uint32_t tuff_os_core_count(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (uint32_t)CPU_COUNT(&allowed);
+    return (uint32_t)sysconf(_SC_NPROCESSORS_ONLN); // more processors than a cpu_set_t holds
+}
+
+uint64_t tuff_os_page_size(void) {
+    return (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+static void *thread_main(void *argument) {
+    tuff_thread *thread = argument;
+    thread->run(thread->argument);
+    return NULL;
+}
+
+tuff_status tuff_thread_start(tuff_thread *thread, void (*run)(void *argument), void *argument) {
+    thread->run = run;
+    thread->argument = argument;
+    errno = pthread_create(&thread->handle, NULL, thread_main, thread);
+    return errno == 0 ? TUFF_OK : fail_with_errno("start", "a thread");
+}
+
+void tuff_thread_join(tuff_thread *thread) {
+    pthread_join(thread->handle, NULL);
+}
+
+void tuff_mutex_init(tuff_mutex *mutex) {
+    pthread_mutex_init(mutex, NULL);
+}
+
+void tuff_mutex_destroy(tuff_mutex *mutex) {
+    pthread_mutex_destroy(mutex);
+}
+
+void tuff_mutex_lock(tuff_mutex *mutex) {
+    pthread_mutex_lock(mutex);
+}
+
+void tuff_mutex_unlock(tuff_mutex *mutex) {
+    pthread_mutex_unlock(mutex);
+}
+
+void tuff_condition_init(tuff_condition *condition) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+void tuff_condition_destroy(tuff_condition *condition) {
+    pthread_cond_destroy(condition);
+}
+
+void tuff_condition_wake_all(tuff_condition *condition) {
+    pthread_cond_broadcast(condition);
+}
+
+void tuff_condition_wait(tuff_condition *condition, tuff_mutex *mutex) {
+    pthread_cond_wait(condition, mutex);
+}
+
+bool tuff_condition_wait_until(tuff_condition *condition, tuff_mutex *mutex, uint64_t deadline_ns) {
+    struct timespec deadline = from_ns(deadline_ns);
+    return pthread_cond_timedwait(condition, mutex, &deadline) == 0;
+}
+
+void *tuff_os_library_open(const char *name) {
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    if (!library) tuff_error_set(TUFF_ERROR_SYSTEM, "%s", dlerror());
+    return library;
+}
+
+tuff_os_function *tuff_os_library_function(void *library, const char *name) {
+    union {
+        void *object;
+        tuff_os_function *function;
+    } symbol = {.object = dlsym(library, name)};
+    if (!symbol.object) tuff_error_set(TUFF_ERROR_SYSTEM, "the library has no function %s", name);
+    return symbol.function;
+}
+
+void tuff_os_library_close(void *library) {
+    if (library) dlclose(library);
+}
+
+tuff_status tuff_os_file_info(const char *path, tuff_file_info *info) {
+    struct stat facts;
+    *info = (tuff_file_info){0};
+    if (stat(path, &facts) != 0) return fail_with_errno("open", path);
+    *info = (tuff_file_info){.size = (uint64_t)facts.st_size,
+                             .modified_ns = to_ns(facts.st_mtim),
+                             .is_folder = S_ISDIR(facts.st_mode),
+                             .is_regular = S_ISREG(facts.st_mode)};
+    return TUFF_OK;
+}
+
+static tuff_status read_open_file(int file, const char *path, uint64_t max_size, void **bytes, size_t *size) {
+    struct stat facts;
+    if (fstat(file, &facts) != 0) return fail_with_errno("read", path);
+    if (!S_ISREG(facts.st_mode))
+        return TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot read %s: it is %s", path,
+                         S_ISDIR(facts.st_mode) ? "a folder, not a file" : "not a regular file");
+    size_t total = (size_t)facts.st_size;
+    if (total > max_size)
+        return TUFF_FAIL(TUFF_ERROR_LIMIT, "%s has %zu bytes; the limit on file size is %" PRIu64, path, total,
+                         max_size);
+    char *buffer = malloc(total + 1);
+    if (!buffer) return TUFF_FAIL_MEMORY(path);
+    size_t done = 0;
+    while (done < total) {
+        ssize_t got = read(file, buffer + done, total - done);
+        if (got == 0) break;
+        if (got > 0) {
+            done += (size_t)got;
+        } else if (errno != EINTR) {
+            tuff_status status = fail_with_errno("read", path);
+            free(buffer);
+            return status;
+        }
+    }
+    buffer[done] = 0;
+    *bytes = buffer;
+    *size = done;
+    return TUFF_OK;
+}
+
+tuff_status tuff_os_file_read(const char *path, uint64_t max_size, void **bytes, size_t *size) {
+    *bytes = NULL;
+    *size = 0;
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a named pipe must not block the open
+    if (file < 0) return fail_with_errno("open", path);
+    tuff_status status = read_open_file(file, path, max_size, bytes, size);
+    close(file);
+    return status;
+}
+
+static bool write_and_close(FILE *file, const tuff_bytes *parts, size_t part_count) {
+    if (!file) return false;
+    bool whole = true;
+    for (size_t i = 0; whole && i < part_count; i++)
+        whole = parts[i].size == 0 || fwrite(parts[i].data, parts[i].size, 1, file) == 1;
+    return fclose(file) == 0 && whole;
+}
+
+tuff_status tuff_os_file_write(const char *path, const tuff_bytes *parts, size_t part_count) {
+    struct stat existing;
+    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+        return write_and_close(fopen(path, "wbe"), parts, part_count) ? TUFF_OK : fail_with_errno("write", path);
+
+    char *resolved = realpath(path, NULL);
+    const char *target = resolved ? resolved : path;
+    const char *slash = strrchr(target, '/');
+    char *temporary = tuff_os_format("%.*s.tuff-%ld-%" PRIx64 ".tmp", slash ? (int)(slash - target + 1) : 0, target,
+                                     (long)getpid(), tuff_os_now_ns() ^ (uint64_t)pthread_self());
+    tuff_status status = temporary ? TUFF_OK : TUFF_ERROR_OUT_OF_MEMORY;
+    if (temporary && !(write_and_close(fopen(temporary, "wbxe"), parts, part_count) && !rename(temporary, target))) {
+        status = fail_with_errno("write", path);
+        unlink(temporary);
+    }
+    free(temporary);
+    free(resolved);
+    return status;
+}
+
+tuff_status tuff_os_file_remove(const char *path) {
+    return remove(path) == 0 ? TUFF_OK : fail_with_errno("remove", path);
+}
+
+tuff_status tuff_os_file_touch(const char *path) {
+    return utimensat(AT_FDCWD, path, NULL, 0) == 0 ? TUFF_OK : fail_with_errno("touch", path);
+}
+
+tuff_status tuff_os_folder_create(const char *path) {
+    char *walked = tuff_os_format("%s/", path);
+    if (!walked) return TUFF_ERROR_OUT_OF_MEMORY;
+    tuff_status status = TUFF_OK;
+    for (char *slash = strchr(walked + 1, '/'); slash && status == TUFF_OK; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        if (mkdir(walked, 0777) != 0 && errno != EEXIST) status = fail_with_errno("create the folder", walked);
+        *slash = '/';
+    }
+    // With its final slash, the path is refused if a file has the name.
+    if (status == TUFF_OK && access(walked, F_OK) != 0) status = fail_with_errno("create the folder", path);
+    free(walked);
+    return status;
+}
+
+tuff_status tuff_os_folder_list(const char *path, tuff_status (*visit)(void *user, const char *name), void *user) {
+    DIR *folder = opendir(path);
+    if (!folder) return fail_with_errno("list", path);
+    tuff_status status = TUFF_OK;
+    while (status == TUFF_OK) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry) {
+            if (errno != 0) status = fail_with_errno("list", path);
+            break;
+        }
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) status = visit(user, entry->d_name);
+    }
+    closedir(folder);
+    return status;
+}
+
+char *tuff_os_real_path(const char *path) {
+    char *resolved = realpath(path, NULL);
+    if (!resolved) fail_with_errno("open", path);
+    return resolved;
+}
+
+char *tuff_os_program_path(void) {
+    return tuff_os_real_path("/proc/self/exe");
+}
+
+char *tuff_os_cache_folder(void) {
+    const char *chosen = secure_getenv("XDG_CACHE_HOME"), *home = secure_getenv("HOME");
+    if (chosen && chosen[0] == '/') return tuff_os_format("%s", chosen);
+    return home && home[0] == '/' ? tuff_os_format("%s/.cache", home) : NULL;
+}
+
+char *tuff_os_format(const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length >= 0) return text;
+    tuff_error_set(TUFF_ERROR_OUT_OF_MEMORY, "out of host memory for a text");
+    return NULL;
+}
