@@ -23,6 +23,10 @@ typedef struct tuff_image {
     void *pixels;
 } tuff_image;
 
+// The bytes in one channel of one pixel, and in all of an image's pixels.
+TUFF_API uint32_t tuff_pixel_size(tuff_pixel_type type);
+TUFF_API uint64_t tuff_image_size(const tuff_image *image);
+
 // ---------------------------------------------------------------------------------------------------------------------
 // Materials
 
@@ -121,6 +125,9 @@ typedef struct tuff_primitive {
     const struct tuff_meshlets *meshlets; // optional; the renderer builds those that are missing
 } tuff_primitive;
 
+// Its whole triangles, lines or points.
+TUFF_API uint32_t tuff_primitive_element_count(const tuff_primitive *primitive);
+
 typedef struct tuff_mesh {
     const char *name;
     uint32_t primitive_count;
@@ -184,8 +191,9 @@ typedef struct tuff_scene {
     tuff_instance *instances;
     tuff_light *lights;
     tuff_camera *cameras;
-    struct tuff_rig *rig;           // nodes, skins and animations, if any; tuff_scene_pose reads it
-    struct tuff_scene_store *store; // owns the arrays of a scene that Tuff made; NULL in a program's own
+    struct tuff_rig *rig;             // nodes, skins and animations, if any; tuff_scene_pose reads it
+    const struct tuff_source *source; // what its file said of itself, if it was loaded; see io.h
+    struct tuff_scene_store *store;   // owns the arrays of a scene that Tuff made; NULL in a program's own
 } tuff_scene;
 
 // Frees a scene that Tuff made, with all its arrays. NULL is allowed.
@@ -202,13 +210,19 @@ TUFF_API tuff_status tuff_light_check(const tuff_light *light);
 // to its ends. TUFF_NONE is the rest pose.
 TUFF_API tuff_status tuff_scene_pose(tuff_scene *scene, uint32_t animation, double time);
 
+typedef struct tuff_animation_info {
+    const char *name;
+    double duration; // the time of its last key, in seconds
+} tuff_animation_info;
+
 TUFF_API uint32_t tuff_scene_animation_count(const tuff_scene *scene);
+TUFF_API tuff_animation_info tuff_scene_animation(const tuff_scene *scene, uint32_t index); // zero past the count
 
 // `key` is a name or else a decimal index. The error lists what the scene has.
 TUFF_API tuff_status tuff_scene_find_animation(const tuff_scene *scene, const char *key, uint32_t *index);
 TUFF_API tuff_status tuff_scene_find_camera(const tuff_scene *scene, const char *key, uint32_t *index);
 
-// The box and a sphere about its centre around the posed vertices that visible instances draw.
+// The box and a sphere about its centre around the posed vertices that visible instances draw. The scene must be valid.
 typedef struct tuff_bounds {
     bool empty;
     double min[3], max[3];
@@ -258,7 +272,8 @@ typedef struct tuff_meshlets {
 } tuff_meshlets;
 
 // Builds results[i] from primitives[i], which must be valid, on `threads` threads (0: all cores). The results do not
-// depend on the number of threads. After a failure there is nothing to free.
+// depend on the number of threads. Vertices that agree in every array become one, so primitives can share meshlets
+// only if they share all their arrays. After a failure there is nothing to free.
 TUFF_API tuff_status tuff_meshlets_build(const tuff_primitive *const *primitives, uint32_t count, uint32_t threads,
                                          tuff_meshlets *results);
 TUFF_API void tuff_meshlets_free(tuff_meshlets *meshlets);
