@@ -1,0 +1,26 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
+
+# The benchmark reads its arguments and prints its JSON the same way.
+add_library(tuff_cli_support STATIC options.c report.c values.c)
+tuff_configure_target(tuff_cli_support)
+target_link_libraries(tuff_cli_support PUBLIC tuff_base PkgConfig::jansson)
+
+if(NOT TARGET tuff_render)
+  return()
+endif()
+
+tuff_add_program(tuff_cli
+  SOURCES
+    camera.c
+    info.c
+    main.c
+    outputs.c
+    picture.c
+    process.c
+    render.c
+    settings.c
+    studio.c
+  LIBRARIES tuff_cli_support tuff_io tuff_render)
+set_target_properties(tuff_cli PROPERTIES OUTPUT_NAME tuff)
+tuff_install_program(tuff_cli)

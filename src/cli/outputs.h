@@ -1,0 +1,33 @@
+// The files that one command writes. They appear together or not at all.
+#ifndef TUFF_CLI_OUTPUTS_H
+#define TUFF_CLI_OUTPUTS_H
+
+#include <tuff/status.h>
+
+typedef enum cli_file_kind {
+    CLI_FILE_UNKNOWN,
+    CLI_FILE_DISPLAY, // 8 bits with alpha
+    CLI_FILE_OPAQUE,  // 8 bits without
+    CLI_FILE_LINEAR,  // numbers as they are
+} cli_file_kind;
+
+// By the name's ending, in any case.
+cli_file_kind cli_file_kind_of(const char *name);
+
+typedef struct cli_output {
+    const char *path;
+    // Writes `content` to `path`, which has the output's ending but may be another name.
+    tuff_status (*save)(const char *path, const void *content);
+    const void *content;
+} cli_output;
+
+// `content` is a tuff_image.
+tuff_status cli_save_image(const char *path, const void *content);
+
+// Before the work: each path can be written, and is neither another output nor one of the inputs, which may be NULL.
+tuff_status cli_outputs_check(const cli_output *outputs, size_t count, const char *const *inputs, size_t input_count);
+
+// Saves on all cores. After a failure or Ctrl-C, files that had these names are as they were.
+tuff_status cli_outputs_write(const cli_output *outputs, size_t count);
+
+#endif

@@ -1,0 +1,94 @@
+// From picture options to a request and an environment.
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "cli/outputs.h"
+#include "cli/settings.h"
+
+enum { DEFAULT_SIDE = 1024, LONGEST_SIDE = 65535 };
+
+_Static_assert(offsetof(tuff_request, height) == offsetof(tuff_request, width) + sizeof(uint32_t),
+               "--size sets both through one field");
+
+static tuff_status parse_environment(const cli_option *option, const char *text, void *field) {
+    (void)option;
+    cli_picture_settings *settings = field;
+    tuff_environment *environment = &settings->environment;
+    double color[3] = {0};
+    *environment = (tuff_environment){.kind = TUFF_ENVIRONMENT_COLOR};
+    if (strcmp(text, "studio") == 0) {
+        environment->kind = TUFF_ENVIRONMENT_STUDIO;
+    } else if (strcmp(text, "none") == 0 || cli_read_numbers(text, 3, color)) {
+        for (size_t i = 0; i < 3; i++) {
+            if (color[i] < 0 || color[i] > FLT_MAX) return TUFF_FAIL(TUFF_ERROR_USAGE, "expected no negative light");
+            environment->color[i] = (float)color[i];
+        }
+    } else if (!text[strspn(text, "0123456789.,+- ")]) {
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "a colour is three numbers, such as 1,1,1");
+    } else {
+        environment->kind = TUFF_ENVIRONMENT_IMAGE;
+        settings->environment_path = text;
+    }
+    return TUFF_OK;
+}
+
+static tuff_status parse_background(const cli_option *option, const char *text, void *field) {
+    cli_picture_settings *settings = field;
+    tuff_request *request = &settings->request;
+    const char *digits = text + (text[0] == '#'); // a shell takes an unquoted # for a comment, so it is optional
+    settings->background_given = true;
+    if (strcmp(text, "transparent") == 0) {
+        request->background = TUFF_BACKGROUND_TRANSPARENT;
+    } else if (strcmp(text, "env") == 0) {
+        request->background = TUFF_BACKGROUND_ENVIRONMENT;
+    } else if (strlen(digits) == 6 && strspn(digits, "0123456789abcdefABCDEF") == 6) {
+        unsigned long color = strtoul(digits, NULL, 16);
+        request->background = TUFF_BACKGROUND_COLOR;
+        for (unsigned i = 0; i < 3; i++) request->background_color[i] = (uint8_t)(color >> (16 - 8 * i));
+    } else {
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "expected one of %s", option->value);
+    }
+    return TUFF_OK;
+}
+
+#define AT(field) offsetof(cli_picture_settings, request.field)
+static const cli_option options[] = {
+    {"size", "WxH", cli_parse_size, AT(width), .help = "in pixels (1024x1024)", .min = 1, .max = LONGEST_SIDE},
+    {"mode", CLI_MODES, cli_parse_choice, AT(mode), .help = "how light is worked out (deferred)"},
+    {"raster", CLI_RASTERS, cli_parse_choice, AT(raster), .help = "what finds the visible triangles (auto)"},
+    {"spp", "N", cli_parse_u32, AT(samples), .help = "samples a pixel, box filtered (4; 128 in path mode)", .min = 1,
+     .max = UINT32_MAX},
+    {"env", "FILE|R,G,B|studio|none", parse_environment, 0,
+     .help = "light from all around, added to the file's own lights (studio)"},
+    {"env-rotation", "DEGREES", cli_parse_float, AT(environment_rotation), .help = "counter-clockwise about +Y (0)"},
+    {"background", "transparent|env|#RRGGBB", parse_background, 0,
+     .help = "a colour is composited after tone mapping (transparent; white for JPEG)"},
+    {"tonemap", "neutral|aces|agx|none", cli_parse_choice, AT(tonemap), .help = "for 8-bit pictures (neutral)"},
+    {"exposure", "EV", cli_parse_float, AT(exposure), .help = "in stops (0)", .min = -100, .max = 100},
+    {"bloom", "SHARE", cli_parse_float, AT(bloom), .help = "the share of light that spreads, up to 1 (0)", .max = 1},
+    {"no-shadows", NULL, cli_parse_flag, AT(no_shadows), .help = "lights pass through everything"},
+    {"no-ambient-occlusion", NULL, cli_parse_flag, AT(no_ambient_occlusion), .help = "corners are not darkened"},
+    {"no-culling", NULL, cli_parse_flag, AT(no_culling), .help = "changes no pixel, only the time"},
+    {"seed", "N", cli_parse_u32, AT(seed), .help = "for everything random (0)"},
+};
+
+cli_group cli_picture_group(cli_picture_settings *settings) {
+    *settings = (cli_picture_settings){.request = {.width = DEFAULT_SIDE, .height = DEFAULT_SIDE}};
+    return CLI_GROUP("Picture", options, settings);
+}
+
+tuff_status cli_picture_fit_file(cli_picture_settings *settings, const char *name) {
+    tuff_request *request = &settings->request;
+    cli_file_kind kind = cli_file_kind_of(name);
+    if (kind == CLI_FILE_UNKNOWN)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: the name must end in .png, .jpg, .webp, .exr or .npy", name);
+    request->color_format = kind == CLI_FILE_LINEAR ? TUFF_COLOR_LINEAR32 : TUFF_COLOR_SRGB8;
+    if (kind != CLI_FILE_OPAQUE || request->background != TUFF_BACKGROUND_TRANSPARENT) return TUFF_OK;
+    if (settings->background_given)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: JPEG cannot hold a transparent background; use .png or .webp", name);
+    request->background = TUFF_BACKGROUND_COLOR;
+    memset(request->background_color, UINT8_MAX, sizeof request->background_color);
+    return TUFF_OK;
+}

@@ -1,0 +1,169 @@
+// tuff render: one model, one view.
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/os.h"
+#include "base/parallel.h"
+#include "base/sizes.h"
+#include "cli/commands.h"
+#include "cli/outputs.h"
+#include "cli/report.h"
+#include "cli/studio.h"
+
+typedef struct render_job {
+    const char *model_path, *color_path, *aov_paths[TUFF_AOV_COUNT];
+    bool stats;
+    cli_picture_settings picture;
+    cli_camera_settings view;
+    cli_model_settings model;
+    cli_device_settings device;
+
+    cli_studio studio;
+    tuff_scene *scene;
+    tuff_camera camera;
+    tuff_result result;
+    cli_output outputs[1 + TUFF_AOV_COUNT];
+    size_t output_count;
+    struct {
+        double load, device, upload, render, write, total;
+    } ms;
+} render_job;
+
+static tuff_status parse_aov(const cli_option *option, const char *text, void *field) {
+    (void)option;
+    const char **paths = field, *equals = strchr(text, '=');
+    if (!equals || !equals[1]) return TUFF_FAIL(TUFF_ERROR_USAGE, "expected NAME=FILE, such as depth=depth.npy");
+    uint32_t aov;
+    TUFF_TRY(cli_read_choice(CLI_AOVS, text, (size_t)(equals - text), &aov));
+    if (paths[aov]) return TUFF_FAIL(TUFF_ERROR_USAGE, "that AOV already goes to %s", paths[aov]);
+    if (cli_file_kind_of(equals + 1) != CLI_FILE_LINEAR)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "the name must end in .npy or .exr, which keep the values exact");
+    paths[aov] = equals + 1;
+    return TUFF_OK;
+}
+
+static const cli_option options[] = {
+    {"output", "FILE", cli_parse_text, offsetof(render_job, color_path), .letter = 'o',
+     .help = ".png, .jpg or .webp: sRGB, straight alpha. .exr or .npy: linear, premultiplied, not tone mapped"},
+    {"aov", "NAME=FILE", parse_aov, offsetof(render_job, aov_paths),
+     .help = "also write depth, normal, instance, material, albedo or position, as .npy or .exr; repeatable"},
+    {"stats", NULL, cli_parse_flag, offsetof(render_job, stats), .help = "print counts and timings as JSON"},
+};
+
+static tuff_status read_arguments(render_job *job, int count, char **words) {
+    const cli_group groups[] = {CLI_GROUP("Output", options, job), cli_picture_group(&job->picture),
+                                cli_camera_group(&job->view), cli_model_group(&job->model),
+                                cli_device_group(&job->device)};
+    const cli_syntax syntax = {"tuff render MODEL -o FILE [options]",
+                               "Renders a glTF, GLB, OBJ, PLY, STL or FBX file. Defaults are in brackets.", "MODEL",
+                               groups, TUFF_COUNT(groups)};
+    TUFF_TRY(cli_parse(&syntax, count, words, &job->model_path));
+    if (!job->color_path) return TUFF_FAIL(TUFF_ERROR_USAGE, "-o FILE is missing: %s", syntax.usage);
+    TUFF_TRY(cli_picture_fit_file(&job->picture, job->color_path));
+    return cli_camera_check(&job->view);
+}
+
+static tuff_status plan_outputs(render_job *job) {
+    job->outputs[job->output_count++] = (cli_output){job->color_path, cli_save_image, &job->result.color.image};
+    for (size_t aov = 0; aov < TUFF_AOV_COUNT; aov++) {
+        if (!job->aov_paths[aov]) continue;
+        job->picture.request.aovs[aov] = true;
+        job->outputs[job->output_count++] =
+            (cli_output){job->aov_paths[aov], cli_save_image, &job->result.aovs[aov].image};
+    }
+    const char *inputs[] = {job->model_path, job->picture.environment_path};
+    return cli_outputs_check(job->outputs, job->output_count, inputs, TUFF_COUNT(inputs));
+}
+
+// The milliseconds since `*start`, to the microsecond. It then starts the next lap.
+static double lap_ms(uint64_t *start) {
+    uint64_t earlier = *start;
+    *start = tuff_os_now_ns();
+    return round((double)(*start - earlier) / 1e3) / 1e3;
+}
+
+// Loading and starting the driver each take a good part of the whole run, so they go side by side.
+static tuff_status prepare_part(void *context, size_t part) {
+    render_job *job = context;
+    const tuff_request *request = &job->picture.request;
+    uint64_t clock = tuff_os_now_ns();
+    if (part == 0) {
+        TUFF_TRY(cli_model_load(&job->model, job->model_path, &job->scene));
+        TUFF_TRY(cli_camera_choose(&job->view, job->scene, request->width, request->height, &job->camera));
+        job->ms.load = lap_ms(&clock);
+    } else {
+        TUFF_TRY(cli_studio_open(&job->studio, &job->device, &job->picture, &job->model.load));
+        job->ms.device = lap_ms(&clock);
+    }
+    return TUFF_OK;
+}
+
+static tuff_status render(render_job *job) {
+    uint64_t start = tuff_os_now_ns();
+    TUFF_TRY(tuff_parallel_for(2, 2, prepare_part, job));
+    uint64_t clock = tuff_os_now_ns();
+    TUFF_TRY(tuff_renderer_set_scene(job->studio.renderer, job->scene));
+    job->ms.upload = lap_ms(&clock);
+    job->picture.request.cameras = &job->camera;
+    TUFF_TRY(tuff_render(job->studio.renderer, &job->picture.request, &job->result));
+    job->ms.render = lap_ms(&clock);
+    TUFF_TRY(cli_outputs_write(job->outputs, job->output_count));
+    job->ms.write = lap_ms(&clock);
+    job->ms.total = lap_ms(&start);
+    return TUFF_OK;
+}
+
+static json_int_t count_triangles(const tuff_scene *scene) {
+    json_int_t triangles = 0;
+    for (uint32_t i = 0; i < scene->instance_count; i++) {
+        const tuff_mesh *mesh = &scene->meshes[scene->instances[i].mesh];
+        for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+            const tuff_primitive *primitive = &mesh->primitives[p];
+            if (primitive->shape == TUFF_SHAPE_TRIANGLES)
+                triangles += (primitive->indices ? primitive->index_count : primitive->vertex_count) / 3;
+        }
+    }
+    return triangles;
+}
+
+static json_t *choice_json(const char *choices, uint32_t index) {
+    int length = 0;
+    const char *word = cli_choice_word(choices, index, &length);
+    return json_stringn(word, (size_t)length);
+}
+
+static json_t *vector_json(const double vector[3]) {
+    return json_pack("[fff]", vector[0], vector[1], vector[2]);
+}
+
+static tuff_status print_stats(const render_job *job) {
+    const tuff_adapter_info *adapter = tuff_device_info(job->studio.device);
+    const tuff_scene *scene = job->scene;
+    const tuff_result *result = &job->result;
+    json_t *counts = json_pack("{sI sI sI sI sI sI}", "triangles", count_triangles(scene), "instances",
+                               (json_int_t)scene->instance_count, "meshes", (json_int_t)scene->mesh_count, "materials",
+                               (json_int_t)scene->material_count, "images", (json_int_t)scene->image_count, "lights",
+                               (json_int_t)scene->light_count);
+    json_t *timings = json_pack("{sf sf sf sf sf sf sf}", "load", job->ms.load, "device", job->ms.device, "upload",
+                                job->ms.upload, "render", job->ms.render, "gpu", round(result->gpu_ms * 1e3) / 1e3,
+                                "write", job->ms.write, "total", job->ms.total);
+    return cli_print_json(
+        json_pack("{so so so so so sI sI sI so so so so}", "model", cli_json_text(job->model_path), "device",
+                  cli_json_text(adapter->name), "driver", cli_json_text(adapter->driver), "mode",
+                  choice_json(CLI_MODES, result->mode), "raster", choice_json(CLI_RASTERS, result->raster), "width",
+                  (json_int_t)result->color.image.width, "height", (json_int_t)result->color.image.height, "samples",
+                  (json_int_t)result->samples, "eye", vector_json(job->camera.eye), "target",
+                  vector_json(job->camera.target), "counts", counts, "milliseconds", timings));
+}
+
+tuff_status cli_render(int count, char **words) {
+    render_job job = {0};
+    TUFF_TRY(read_arguments(&job, count, words));
+    TUFF_TRY(plan_outputs(&job));
+    tuff_status status = render(&job);
+    if (status == TUFF_OK && job.stats) status = print_stats(&job);
+    cli_studio_close(&job.studio);
+    tuff_scene_destroy(job.scene);
+    return status;
+}

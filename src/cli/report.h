@@ -1,0 +1,23 @@
+// What the program tells people, on standard error, and other programs, on standard output.
+#ifndef TUFF_CLI_REPORT_H
+#define TUFF_CLI_REPORT_H
+
+#include <jansson.h>
+#include <tuff/status.h>
+
+// Prints "tuff: KIND: TEXT". Control characters, which a model's names could hold, do not reach the terminal.
+void cli_print(const char *kind, const char *text);
+
+// For the libraries' on_message. `user` is NULL, or points at a bool that lets debug messages through.
+tuff_message_fn cli_on_message;
+
+// A JSON string from any bytes. Those that are not UTF-8, as in some file names, become U+FFFD.
+json_t *cli_json_text(const char *text);
+
+// Prints and releases `json`. NULL, which jansson gives when memory runs out, is that failure.
+tuff_status cli_print_json(json_t *json);
+
+// Fails if anything printed to standard output was lost, as on a full disk.
+tuff_status cli_flush_output(void);
+
+#endif

@@ -1,0 +1,58 @@
+// Device and model options. Cameras and pictures have files of their own.
+#include "cli/settings.h"
+
+#include "base/error.h"
+#include "cli/report.h"
+
+#define DEVICE(field) offsetof(cli_device_settings, field)
+static const cli_option device_options[] = {
+    {"device", "INDEX|NAME|UUID", cli_parse_text, DEVICE(adapter),
+     .help = "one of those that \"tuff info\" lists (the best GPU, else lavapipe)"},
+    {"verbose", NULL, cli_parse_flag, DEVICE(verbose), .help = "print the device's limits and extensions"},
+};
+
+cli_group cli_device_group(cli_device_settings *settings) {
+    return CLI_GROUP("Device", device_options, settings);
+}
+
+tuff_device_desc cli_device_desc(cli_device_settings *settings) {
+    return (tuff_device_desc){
+        .name = "tuff", .adapter = settings->adapter, .on_message = cli_on_message, .user = &settings->verbose};
+}
+
+#define MODEL(field) offsetof(cli_model_settings, field)
+static const cli_option model_options[] = {
+    {"animation", "NAME|INDEX", cli_parse_text, MODEL(animation),
+     .help = "pose the model by this animation (the rest pose; with --time, the first animation)"},
+    {"time", "SECONDS", cli_parse_numbers, MODEL(time), .help = "the moment in the animation (0)"},
+    {"asset-root", "DIR", cli_parse_text, MODEL(load.asset_root),
+     .help = "the folder that the model's references may reach (the model's own)"},
+    {"lenient", NULL, cli_parse_flag, MODEL(load.lenient), .help = "go on without a texture that is missing"},
+    {"threads", "N", cli_parse_u32, MODEL(load.threads), .help = "for loading (all cores)", .min = 1, .max = 4096},
+};
+
+cli_group cli_model_group(cli_model_settings *settings) {
+    return CLI_GROUP("Model", model_options, settings);
+}
+
+static tuff_status pose(const cli_model_settings *settings, tuff_scene *scene) {
+    uint32_t animation = 0;
+    if (settings->animation)
+        TUFF_TRY(tuff_scene_find_animation(scene, settings->animation, &animation));
+    else if (!settings->time.given || tuff_scene_animation_count(scene) == 0)
+        return TUFF_OK;
+    return tuff_scene_pose(scene, animation, settings->time.values[0]);
+}
+
+tuff_status cli_model_load(const cli_model_settings *settings, const char *path, tuff_scene **scene) {
+    tuff_load_desc desc = settings->load;
+    if (!desc.on_message) desc.on_message = cli_on_message;
+    *scene = tuff_scene_load(path, &desc);
+    if (!*scene) return tuff_last_status();
+    if (pose(settings, *scene) == TUFF_OK) return TUFF_OK;
+    // What one model lacks is a fault of the input, not of the command line.
+    tuff_status status = TUFF_FAIL(TUFF_ERROR_DATA, "%s: %s", path, tuff_last_error());
+    tuff_scene_destroy(*scene);
+    *scene = NULL;
+    return status;
+}

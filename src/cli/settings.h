@@ -1,0 +1,69 @@
+// The options that several commands share, and what they ask of the libraries.
+#ifndef TUFF_CLI_SETTINGS_H
+#define TUFF_CLI_SETTINGS_H
+
+#include <tuff/io.h>
+#include <tuff/render.h>
+
+#include "cli/options.h"
+
+// The words of the enums, in their order.
+#define CLI_MODES "deferred|forward|hybrid|realtime|path"
+#define CLI_RASTERS "auto|compute|mesh"
+#define CLI_AOVS "depth|normal|instance|material|albedo|position"
+
+// Devices
+
+typedef struct cli_device_settings {
+    const char *adapter;
+    bool verbose;
+} cli_device_settings;
+
+cli_group cli_device_group(cli_device_settings *settings);
+tuff_device_desc cli_device_desc(cli_device_settings *settings);
+
+// Models
+
+typedef struct cli_model_settings {
+    tuff_load_desc load;
+    const char *animation;
+    cli_optional time;
+} cli_model_settings;
+
+cli_group cli_model_group(cli_model_settings *settings);
+
+// Loads and poses. Warnings are printed unless `load.on_message` is set.
+tuff_status cli_model_load(const cli_model_settings *settings, const char *path, tuff_scene **scene);
+
+// Cameras
+
+typedef struct cli_camera_settings {
+    const char *name;
+    cli_optional eye, target, up, fov, ortho, intrinsics;
+} cli_camera_settings;
+
+cli_group cli_camera_group(cli_camera_settings *settings);
+
+// Refuses options that contradict each other. It needs no model, so call it before the work.
+tuff_status cli_camera_check(const cli_camera_settings *settings);
+
+// The file's camera or one that frames the posed scene, with what the options replace.
+tuff_status cli_camera_choose(const cli_camera_settings *settings, const tuff_scene *scene, uint32_t width,
+                              uint32_t height, tuff_camera *camera);
+
+// Pictures
+
+typedef struct cli_picture_settings {
+    tuff_request request; // all but cameras, the colour format and AOVs
+    bool background_given;
+    tuff_environment environment;
+    const char *environment_path; // for TUFF_ENVIRONMENT_IMAGE
+} cli_picture_settings;
+
+// Also sets the defaults.
+cli_group cli_picture_group(cli_picture_settings *settings);
+
+// Fits the request to the file that the colour goes to; `name` need only have the right ending.
+tuff_status cli_picture_fit_file(cli_picture_settings *settings, const char *name);
+
+#endif

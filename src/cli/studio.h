@@ -1,0 +1,17 @@
+// A device with a renderer on it, lit as the options ask.
+#ifndef TUFF_CLI_STUDIO_H
+#define TUFF_CLI_STUDIO_H
+
+#include "cli/settings.h"
+
+typedef struct cli_studio {
+    tuff_device *device;
+    tuff_renderer *renderer;
+} cli_studio;
+
+// `load` holds the limits for an environment file. Close the studio after a failure too.
+tuff_status cli_studio_open(cli_studio *studio, cli_device_settings *device, const cli_picture_settings *picture,
+                            const tuff_load_desc *load);
+void cli_studio_close(cli_studio *studio);
+
+#endif
