@@ -2,7 +2,7 @@
 tuff_add_library(tuff_status SOURCES error.c)
 
 find_package(Threads REQUIRED)
-add_library(tuff_base STATIC array.c os.c parallel.c)
+add_library(tuff_base STATIC array.c layers.c os.c parallel.c)
 tuff_configure_target(tuff_base)
 target_include_directories(tuff_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tuff_base PUBLIC tuff_status Threads::Threads ${CMAKE_DL_LIBS} m)

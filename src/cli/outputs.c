@@ -5,14 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <tuff/io.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/os.h"
 #include "base/parallel.h"
-#include "base/sizes.h"
 #include "cli/process.h"
 
 static const char *base_name(const char *path) {
@@ -23,17 +21,6 @@ static const char *base_name(const char *path) {
 static const char *ending_of(const char *path) {
     const char *dot = strrchr(base_name(path), '.');
     return dot ? dot : "";
-}
-
-cli_file_kind cli_file_kind_of(const char *name) {
-    static const struct {
-        const char *ending;
-        cli_file_kind kind;
-    } kinds[] = {{".png", CLI_FILE_DISPLAY}, {".webp", CLI_FILE_DISPLAY}, {".jpg", CLI_FILE_OPAQUE},
-                 {".jpeg", CLI_FILE_OPAQUE}, {".exr", CLI_FILE_LINEAR},   {".npy", CLI_FILE_LINEAR}};
-    for (size_t i = 0; i < TUFF_COUNT(kinds); i++)
-        if (strcasecmp(ending_of(name), kinds[i].ending) == 0) return kinds[i].kind;
-    return CLI_FILE_UNKNOWN;
 }
 
 tuff_status cli_save_image(const char *path, const void *content) {

@@ -4,16 +4,6 @@
 
 #include <tuff/status.h>
 
-typedef enum cli_file_kind {
-    CLI_FILE_UNKNOWN,
-    CLI_FILE_DISPLAY, // 8 bits with alpha
-    CLI_FILE_OPAQUE,  // 8 bits without
-    CLI_FILE_LINEAR,  // numbers as they are
-} cli_file_kind;
-
-// By the name's ending, in any case.
-cli_file_kind cli_file_kind_of(const char *name);
-
 typedef struct cli_output {
     const char *path;
     // Writes `content` to `path`, which has the output's ending but may be another name.

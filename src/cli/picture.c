@@ -1,10 +1,11 @@
 // From picture options to a request and an environment.
 #include <float.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "cli/outputs.h"
+#include "base/sizes.h"
 #include "cli/settings.h"
 
 enum { DEFAULT_SIDE = 1024, LONGEST_SIDE = 65535 };
@@ -81,13 +82,16 @@ cli_group cli_picture_group(cli_picture_settings *settings) {
 
 tuff_status cli_picture_fit_file(cli_picture_settings *settings, const char *name) {
     tuff_request *request = &settings->request;
-    cli_file_kind kind = cli_file_kind_of(name);
-    if (kind == CLI_FILE_UNKNOWN)
-        return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: the name must end in .png, .jpg, .webp, .exr or .npy", name);
-    request->color_format = kind == CLI_FILE_LINEAR ? TUFF_COLOR_LINEAR32 : TUFF_COLOR_SRGB8;
-    if (kind != CLI_FILE_OPAQUE || request->background != TUFF_BACKGROUND_TRANSPARENT) return TUFF_OK;
+    const tuff_image_format *format = tuff_image_format_of(name);
+    if (!format) return TUFF_FAIL(TUFF_ERROR_USAGE, "%s", tuff_last_error());
+    if (TUFF_MAX(request->width, request->height) > format->max_side)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: %s holds at most %" PRIu32 " pixels a side", name, format->name,
+                         format->max_side);
+    request->color_format = format->holds[TUFF_PIXEL_F32] ? TUFF_COLOR_LINEAR32 : TUFF_COLOR_SRGB8;
+    if (format->alpha || request->background != TUFF_BACKGROUND_TRANSPARENT) return TUFF_OK;
     if (settings->background_given)
-        return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: JPEG cannot hold a transparent background; use .png or .webp", name);
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: %s cannot hold a transparent background; use .png or .webp", name,
+                         format->name);
     request->background = TUFF_BACKGROUND_COLOR;
     memset(request->background_color, UINT8_MAX, sizeof request->background_color);
     return TUFF_OK;

@@ -37,7 +37,8 @@ static tuff_status parse_aov(const cli_option *option, const char *text, void *f
     uint32_t aov;
     TUFF_TRY(cli_read_choice(CLI_AOVS, text, (size_t)(equals - text), &aov));
     if (paths[aov]) return TUFF_FAIL(TUFF_ERROR_USAGE, "that AOV already goes to %s", paths[aov]);
-    if (cli_file_kind_of(equals + 1) != CLI_FILE_LINEAR)
+    const tuff_image_format *format = tuff_image_format_of(equals + 1);
+    if (!format || !format->holds[TUFF_PIXEL_F32] || !format->holds[TUFF_PIXEL_U32])
         return TUFF_FAIL(TUFF_ERROR_USAGE, "the name must end in .npy or .exr, which keep the values exact");
     paths[aov] = equals + 1;
     return TUFF_OK;
@@ -52,9 +53,9 @@ static const cli_option options[] = {
 };
 
 static tuff_status read_arguments(render_job *job, int count, char **words) {
-    const cli_group groups[] = {CLI_GROUP("Output", options, job), cli_picture_group(&job->picture),
-                                cli_camera_group(&job->view), cli_model_group(&job->model),
-                                cli_device_group(&job->device)};
+    const cli_group groups[] = {
+        CLI_GROUP("Output", options, job), cli_picture_group(&job->picture),          cli_camera_group(&job->view),
+        cli_model_group(&job->model),      cli_limits_group(&job->model.load.limits), cli_device_group(&job->device)};
     const cli_syntax syntax = {"tuff render MODEL -o FILE [options]",
                                "Renders a glTF, GLB, OBJ, PLY, STL or FBX file. Defaults are in brackets.", "MODEL",
                                groups, TUFF_COUNT(groups)};
@@ -120,8 +121,7 @@ static json_int_t count_triangles(const tuff_scene *scene) {
         const tuff_mesh *mesh = &scene->meshes[scene->instances[i].mesh];
         for (uint32_t p = 0; p < mesh->primitive_count; p++) {
             const tuff_primitive *primitive = &mesh->primitives[p];
-            if (primitive->shape == TUFF_SHAPE_TRIANGLES)
-                triangles += (primitive->indices ? primitive->index_count : primitive->vertex_count) / 3;
+            if (primitive->shape == TUFF_SHAPE_TRIANGLES) triangles += tuff_primitive_element_count(primitive);
         }
     }
     return triangles;

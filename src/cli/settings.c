@@ -25,14 +25,34 @@ static const cli_option model_options[] = {
     {"animation", "NAME|INDEX", cli_parse_text, MODEL(animation),
      .help = "pose the model by this animation (the rest pose; with --time, the first animation)"},
     {"time", "SECONDS", cli_parse_numbers, MODEL(time), .help = "the moment in the animation (0)"},
+    {"scene", "NAME|INDEX", cli_parse_text, MODEL(load.scene),
+     .help = "one of a glTF file's scenes (the file's choice)"},
+    {"variant", "NAME|INDEX", cli_parse_text, MODEL(load.variant), .help = "a material variant (none)"},
     {"asset-root", "DIR", cli_parse_text, MODEL(load.asset_root),
      .help = "the folder that the model's references may reach (the model's own)"},
-    {"lenient", NULL, cli_parse_flag, MODEL(load.lenient), .help = "go on without a texture that is missing"},
+    {"lenient", NULL, cli_parse_flag, MODEL(load.lenient), .help = "go on without a texture that is missing or broken"},
     {"threads", "N", cli_parse_u32, MODEL(load.threads), .help = "for loading (all cores)", .min = 1, .max = 4096},
 };
 
 cli_group cli_model_group(cli_model_settings *settings) {
     return CLI_GROUP("Model", model_options, settings);
+}
+
+// Zero would mean the default, where a user would expect no limit.
+#define LIMIT(name, field, text)                                                                                       \
+    {name, "N", cli_parse_u64, offsetof(tuff_load_limits, field), text, .min = 1, .max = 0x1p64}
+static const cli_option limit_options[] = {
+    LIMIT("max-file-size", file_size, "bytes in a file and in all that it refers to (8G)"),
+    LIMIT("max-image-pixels", image_pixels, "in one image (256M)"),
+    LIMIT("max-pixels", pixels, "in all of a model's images (2G)"),
+    LIMIT("max-triangles", triangles, "in its meshes, with lines and points (256M)"),
+    LIMIT("max-instances", instances, "placed meshes (16M)"),
+    LIMIT("max-nesting", nesting, "levels of nodes (128K)"),
+    LIMIT("max-expansion", expansion, "bytes of geometry for each byte of input, beyond the first 64 MiB (1K)"),
+};
+
+cli_group cli_limits_group(tuff_load_limits *limits) {
+    return CLI_GROUP("Limits on input, where K, M and G are powers of 1024", limit_options, limits);
 }
 
 static tuff_status pose(const cli_model_settings *settings, tuff_scene *scene) {

@@ -31,6 +31,7 @@ typedef struct cli_model_settings {
 } cli_model_settings;
 
 cli_group cli_model_group(cli_model_settings *settings);
+cli_group cli_limits_group(tuff_load_limits *limits);
 
 // Loads and poses. Warnings are printed unless `load.on_message` is set.
 tuff_status cli_model_load(const cli_model_settings *settings, const char *path, tuff_scene **scene);
