@@ -5,6 +5,7 @@ option(TUFF_BUILD_RENDERER "Build the renderer, the file readers and the tuff pr
 option(TUFF_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TUFF_WERROR "Treat warnings as errors" OFF)
 
+include(cmake/TuffInstall.cmake)
 include(cmake/TuffTargets.cmake)
 include(cmake/TuffShaders.cmake)
 
@@ -25,3 +26,10 @@ foreach(folder IN LISTS folders)
     add_subdirectory(${folder})
   endif()
 endforeach()
+tuff_install_package()
+
+# Programs offer Vulkan's loader the layers in ../share, so that they find this one in the build and in a bundle alike.
+find_file(TUFF_VALIDATION_LAYER VkLayer_khronos_validation.json PATH_SUFFIXES share/vulkan/explicit_layer.d)
+if(TUFF_VALIDATION_LAYER)
+  file(COPY ${TUFF_VALIDATION_LAYER} DESTINATION ${PROJECT_BINARY_DIR}/share/vulkan/explicit_layer.d)
+endif()

@@ -10,6 +10,7 @@ dependencies:
   - cmake
   - ninja
   - pkg-config
+  - patchelf # makes bundles relocatable
   - clang-tools=22
   - clang=22 # clang-tidy needs its headers
   # Vulkan

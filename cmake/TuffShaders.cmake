@@ -4,12 +4,12 @@
 # `#include "blur.comp.h"`, which defines `static const uint32_t blur_comp_spv[]`. With `VARIANT wide` those are
 # "blur_wide.comp.h" and `blur_wide_comp_spv`. Shaders can `#include <tuff.glsl>`.
 
-find_program(TUFF_GLSLANG NAMES glslang glslangValidator REQUIRED)
-find_program(TUFF_SPIRV_VAL spirv-val REQUIRED)
 set(TUFF_SHADER_INCLUDE_DIR ${CMAKE_CURRENT_LIST_DIR}/../include/tuff/shaders CACHE INTERNAL "")
 
 function(tuff_add_shaders target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "VARIANT" "DEFINES;INCLUDES")
+  find_program(TUFF_GLSLANG NAMES glslang glslangValidator REQUIRED)
+  find_program(TUFF_SPIRV_VAL spirv-val REQUIRED)
   list(TRANSFORM arg_DEFINES PREPEND -D)
   list(TRANSFORM arg_INCLUDES PREPEND -I)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_shaders)

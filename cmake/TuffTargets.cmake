@@ -9,6 +9,7 @@ function(tuff_configure_target target)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     BUILD_RPATH_USE_ORIGIN ON)
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
   target_compile_definitions(${target} PRIVATE _POSIX_C_SOURCE=200809L)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat=2
@@ -27,6 +28,8 @@ function(tuff_add_library name)
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_link_options(${name} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  tuff_install_library(${name} ${arg_PUBLIC})
 endfunction()
 
 # tuff_add_program(name SOURCES ... [SHADERS ...] [LIBRARIES ...])

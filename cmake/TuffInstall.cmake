@@ -1,0 +1,42 @@
+# What `cmake --install` gives: libraries, headers, pkg-config files, the CMake package and the manual.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# Gives a library the name that users link, such as tuff::render, and its pkg-config name, such as tuff-render.
+# The other arguments are the libraries that its headers need.
+function(tuff_install_library name)
+  string(REGEX REPLACE "^tuff_" "" part ${name})
+  string(REGEX REPLACE "^tuff$" "gpu" part ${part})
+  add_library(tuff::${part} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES
+    EXPORT_NAME ${part} INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${name} EXPORT tuff INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+
+  string(REPLACE "_" "-" pc_name ${name})
+  string(REPLACE "_" "-" pc_requires "${ARGN}")
+  list(JOIN pc_requires " " pc_requires)
+  file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/tuff.pc.in ${PROJECT_BINARY_DIR}/pkgconfig/${pc_name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/pkgconfig/${pc_name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+function(tuff_install_program name)
+  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}" INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${name})
+endfunction()
+
+function(tuff_install_package)
+  set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/tuff)
+  install(DIRECTORY include/tuff TYPE INCLUDE)
+  install(FILES LICENSE TYPE DOC)
+  install(DIRECTORY docs/ TYPE DOC)
+  install(EXPORT tuff NAMESPACE tuff:: FILE tuffTargets.cmake DESTINATION ${destination})
+  configure_package_config_file(cmake/tuffConfig.cmake.in tuffConfig.cmake
+    INSTALL_DESTINATION ${destination} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+  write_basic_package_version_file(tuffConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+  install(FILES ${PROJECT_BINARY_DIR}/tuffConfig.cmake ${PROJECT_BINARY_DIR}/tuffConfigVersion.cmake
+                cmake/TuffShaders.cmake cmake/TuffEmbed.cmake
+          DESTINATION ${destination})
+endfunction()

@@ -1,0 +1,50 @@
+# Functions that tools/bundle and tools/package share. They turn a folder with bin/ and lib/ into one that runs
+# anywhere. The caller sets `build` and `folder`.
+
+prefix=$(sed -n 's/^CMAKE_PREFIX_PATH:[A-Z]*=//p' "$build/CMakeCache.txt")
+if [ ! -d "$prefix/conda-meta" ]; then
+    echo "$0: $build was not configured with the conda-forge toolchain, whose libraries this copies" >&2
+    exit 1
+fi
+prefix=$(realpath "$prefix")
+
+# Prints the programs and libraries in the folder.
+binaries() {
+    find "$folder/bin" "$folder/lib" -maxdepth 1 -type f
+}
+
+# Adds libraries that are opened at run time, which no program names.
+add_parts() {
+    local part
+    for part in "$@"; do
+        case $part in
+        loader) cp -L "$prefix/lib/libvulkan.so.1" "$folder/lib" ;;
+        lavapipe) cp -L "$prefix/lib/libvulkan_lvp.so" "$folder/lib" ;;
+        denoiser) cp -L "$prefix"/lib/libOpenImageDenoise{.so.2,_device_cpu.so.*} "$folder/lib" ;;
+        validation)
+            cp -L "$prefix/lib/libVkLayer_khronos_validation.so" "$folder/lib"
+            cp -r "$build/share" "$folder"
+            ;;
+        *)
+            echo "$0: there is no part \"$part\"; choose from lavapipe, validation and denoiser" >&2
+            exit 2
+            ;;
+        esac
+    done
+}
+
+# Copies what the binaries need from the toolchain. The C library and GPU drivers stay the machine's own.
+add_dependencies() {
+    local path
+    binaries | LD_LIBRARY_PATH="$folder/lib:$prefix/lib" xargs -d '\n' ldd |
+        sed -n 's/^.* => \(.*\) (0x.*$/\1/p' | sort -u | while read -r path; do
+        case $path in "$prefix"/*) cp -L "$path" "$folder/lib" ;; esac
+    done
+}
+
+# A RUNPATH, unlike an RPATH, is not inherited, so a GPU driver never looks in this folder for its own libraries.
+strip_and_relocate() {
+    binaries | xargs -d '\n' chmod u+w
+    binaries | xargs -d '\n' -P "$(nproc)" -n 4 strip --strip-unneeded
+    binaries | xargs -d '\n' -P "$(nproc)" -n 4 patchelf --set-rpath '$ORIGIN/../lib'
+}
