@@ -13,7 +13,7 @@ enum { TUFF_ERROR_CAPACITY = 4096 };
 TUFF_API void tuff_error_set(tuff_status status, const char *format, ...) TUFF_PRINTF(2, 3);
 
 // Records a failure and gives its status. A macro, so that static analysis sees the status come back.
-#define TUFF_FAIL(status, ...) (tuff_error_set((status), __VA_ARGS__), (status))
+#define TUFF_FAIL(status, ...) (tuff_error_set((status), __VA_ARGS__), (tuff_status)(status))
 
 #define TUFF_FAIL_MEMORY(what) TUFF_FAIL(TUFF_ERROR_OUT_OF_MEMORY, "out of host memory for %s", (what))
 

@@ -225,8 +225,7 @@ tuff_status tuff_instance_check(const tuff_instance *instance) {
     if (!instance) return TUFF_FAIL(TUFF_ERROR_USAGE, "the instance is NULL");
     mat4d transform = mat4d_load(instance->transform);
     REQUIRE(tuff_doubles_finite(transform.m, 16), "the transform is not finite");
-    REQUIRE(fabs(transform.m[3]) + fabs(transform.m[7]) + fabs(transform.m[11]) + fabs(transform.m[15] - 1) < 1e-5,
-            "the transform's last row must be 0, 0, 0, 1; matrices are column-major");
+    REQUIRE(mat4d_is_affine(&transform), "the transform's last row must be 0, 0, 0, 1; matrices are column-major");
     REQUIRE(instance->joint_matrices || instance->joint_count == 0, "joint_matrices is NULL");
     REQUIRE(floats_finite(instance->joint_matrices, 16 * (size_t)instance->joint_count),
             "a joint matrix is not finite");

@@ -108,6 +108,11 @@ static inline void mat4d_store_floats(float out[16], const mat4d *matrix) {
     for (int i = 0; i < 16; i++) out[i] = (float)matrix->m[i];
 }
 
+// Allows for the rounding in a matrix that was inverted as a general one.
+static inline bool mat4d_is_affine(const mat4d *matrix) {
+    return fabs(matrix->m[3]) + fabs(matrix->m[7]) + fabs(matrix->m[11]) + fabs(matrix->m[15] - 1) < 1e-4;
+}
+
 static inline vec3d mat4d_column(const mat4d *matrix, size_t column) {
     return vec3d_load(&matrix->m[4 * column]);
 }

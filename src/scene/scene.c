@@ -1,7 +1,6 @@
 // A scene's ownership of its arrays, and the small facts about its parts.
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/error.h"
@@ -50,16 +49,6 @@ void *tuff_scene_alloc(tuff_scene *scene, uint64_t count, size_t item_size) {
         return NULL;
     }
     return tuff_scene_adopt(scene, block) == TUFF_OK ? block : NULL;
-}
-
-tuff_status tuff_scene_copy_name(tuff_scene *scene, const char *text, const char **copy) {
-    *copy = NULL;
-    if (!text || !text[0]) return TUFF_OK;
-    size_t size = strlen(text) + 1;
-    char *block = tuff_scene_alloc(scene, size, 1);
-    if (!block) return TUFF_ERROR_OUT_OF_MEMORY;
-    *copy = memcpy(block, text, size);
-    return TUFF_OK;
 }
 
 uint32_t tuff_pixel_size(tuff_pixel_type type) {

@@ -11,7 +11,4 @@ TUFF_API void *tuff_scene_alloc(tuff_scene *scene, uint64_t count, size_t item_s
 // Hands a block from malloc to the scene. On failure the block is freed.
 TUFF_API tuff_status tuff_scene_adopt(tuff_scene *scene, void *block);
 
-// NULL and empty text both give a NULL copy.
-TUFF_API tuff_status tuff_scene_copy_name(tuff_scene *scene, const char *text, const char **copy);
-
 #endif

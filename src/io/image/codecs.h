@@ -1,0 +1,37 @@
+// The readers and writers of single image formats.
+#ifndef TUFF_IO_IMAGE_CODECS_H
+#define TUFF_IO_IMAGE_CODECS_H
+
+#include <tuff/io.h>
+
+#include "base/os.h"
+
+typedef struct decode_request {
+    const tuff_load_limits *limits;
+    bool header_only; // give the size, and no pixels
+} decode_request;
+
+// Fills a zeroed image with four channels. After a failure the caller frees whatever pixels it has.
+typedef tuff_status decode_fn(tuff_bytes bytes, const decode_request *request, tuff_image *image);
+
+decode_fn png_file_decode, jpeg_file_decode, webp_file_decode, hdr_file_decode, exr_file_decode;
+
+// PNG, JPEG or WebP, by content. A failure leaves the image zeroed.
+decode_fn picture_decode;
+
+// What a decoder calls once it knows the size: checks the limit, and takes the pixels unless only the header is wanted.
+tuff_status decode_begin(const decode_request *request, uint64_t width, uint64_t height, tuff_pixel_type type,
+                         tuff_image *image);
+
+// The image is one that the format holds.
+typedef tuff_status save_fn(const char *path, const tuff_image *image);
+
+save_fn png_file_save, jpeg_file_save, webp_file_save, exr_file_save;
+
+// One pixel of a U8 image of any number of channels.
+static inline void pixel_to_rgba(const uint8_t *pixel, uint32_t channels, uint8_t rgba[4]) {
+    for (uint32_t i = 0; i < 3; i++) rgba[i] = pixel[channels >= 3 ? i : 0];
+    rgba[3] = channels % 2 == 0 ? pixel[channels - 1] : UINT8_MAX;
+}
+
+#endif
