@@ -1,0 +1,20 @@
+// The last steps for the primitives of any format.
+#ifndef TUFF_IO_GEOMETRY_H
+#define TUFF_IO_GEOMETRY_H
+
+#include "io/loader.h"
+
+// The primitives that need meshlets of their own. Those that share all their arrays with one of them use its.
+typedef struct meshlet_plan {
+    uint32_t count;
+    const tuff_primitive **primitives;
+    tuff_meshlets *meshlets;
+} meshlet_plan;
+
+// Counts the triangles against their limit, and points each primitive at meshlets that are still to be built.
+meshlet_plan geometry_plan(loader *load);
+
+// Changes only the meshlets, so it may run beside other work.
+tuff_status geometry_build(const loader *load, const meshlet_plan *plan);
+
+#endif

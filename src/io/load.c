@@ -1,0 +1,98 @@
+// Loading a model from start to end: tell its format, read it, then decode its images and build its meshlets.
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/parallel.h"
+#include "io/bytes.h"
+#include "io/geometry.h"
+#include "io/gltf/gltf.h"
+#include "io/load_limits.h"
+#include "io/textures.h"
+#include "scene/store.h"
+
+static bool looks_like_json(tuff_bytes bytes) {
+    bytes = bytes_without_bom(bytes);
+    while (bytes.size > 0 && isspace(*(const unsigned char *)bytes.data)) bytes = bytes_after(bytes, 1);
+    return bytes_start_with(bytes, "{");
+}
+
+// The content decides where it can, since scraped files often have the wrong ending.
+static void read_any_format(loader *load, input *file) {
+    const char *ending = path_ending(load->name);
+    if (file->bytes.size == 0)
+        LOADER_FAIL(load, TUFF_ERROR_DATA, "the file is empty");
+    else if (bytes_start_with(file->bytes, "version https://git-lfs"))
+        LOADER_FAIL(load, TUFF_ERROR_DATA, "this is a Git LFS pointer, not the model; `git lfs pull` fetches that");
+    else if (bytes_start_with(file->bytes, "glTF"))
+        gltf_read_binary(load, file);
+    else if (looks_like_json(file->bytes) || strcasecmp(ending, "gltf") == 0)
+        gltf_read_text(load, file);
+    else
+        LOADER_FAIL(load, TUFF_ERROR_DATA, "%s",
+                    strcasecmp(ending, "glb") == 0 ? "this is not a GLB file: it does not start with \"glTF\""
+                                                   : "this is not a glTF or GLB file");
+}
+
+typedef struct heavy_work {
+    const loader *load;
+    meshlet_plan plan;
+} heavy_work;
+
+// Side by side, because a few large images leave most cores idle.
+static tuff_status heavy_job(void *context, size_t index) {
+    const heavy_work *work = context;
+    return index == 0 ? textures_decode(work->load) : geometry_build(work->load, &work->plan);
+}
+
+static void complete_scene(loader *load) {
+    if (!loader_ok(load) || !loader_try(load, tuff_scene_pose(load->scene, TUFF_NONE, 0))) return;
+    heavy_work work = {.load = load, .plan = geometry_plan(load)};
+    uint32_t threads = load->textures.count > 0 ? load->desc.threads : 1;
+    if (!loader_ok(load) || !loader_try(load, tuff_parallel_for(2, threads, heavy_job, &work))) return;
+    textures_drop_broken(load);
+    if (loader_ok(load)) loader_try(load, tuff_scene_check(load->scene));
+}
+
+// Takes `bytes`, which are followed by a zero byte.
+static tuff_scene *load_bytes(loader *load, void *bytes, size_t size) {
+    load->scene = tuff_scene_create();
+    load->source = load->scene ? tuff_scene_alloc(load->scene, 1, sizeof *load->source) : NULL;
+    if (load->source) {
+        *load->source = (tuff_source){.size = size, .scene = TUFF_NONE};
+        load->scene->source = load->source;
+        input *file = loader_add_input(load, bytes, size);
+        if (file) read_any_format(load, file);
+        complete_scene(load);
+    } else {
+        free(bytes);
+        load->status = TUFF_ERROR_OUT_OF_MEMORY;
+    }
+    loader_finish(load);
+    if (!loader_ok(load)) tuff_error_set(load->status, "%s: %s", load->name, tuff_last_error());
+    return load->scene;
+}
+
+tuff_scene *tuff_scene_load(const char *path, const tuff_load_desc *desc) {
+    loader load = {.desc = load_desc_resolve(desc), .name = path, .path = path};
+    void *bytes;
+    size_t size;
+    return limit_read_file(path, &load.desc.limits, 0, &bytes, &size) == TUFF_OK ? load_bytes(&load, bytes, size)
+                                                                                 : NULL;
+}
+
+static tuff_status copy_input(const void *bytes, size_t size, const tuff_load_limits *limits, char **copy) {
+    if (!bytes && size > 0) return TUFF_FAIL(TUFF_ERROR_USAGE, "tuff_scene_load_memory: the bytes are NULL");
+    TUFF_TRY(limit_check(size, limits->file_size, "bytes of input", "file-size"));
+    *copy = malloc(size + 1);
+    if (!*copy) return TUFF_FAIL_MEMORY("the model");
+    if (size > 0) memcpy(*copy, bytes, size);
+    (*copy)[size] = 0;
+    return TUFF_OK;
+}
+
+tuff_scene *tuff_scene_load_memory(const void *bytes, size_t size, const char *name, const tuff_load_desc *desc) {
+    loader load = {.desc = load_desc_resolve(desc), .name = name ? name : "the model"};
+    char *copy = NULL;
+    return copy_input(bytes, size, &load.desc.limits, &copy) == TUFF_OK ? load_bytes(&load, copy, size) : NULL;
+}

@@ -1,0 +1,79 @@
+// What the readers of all model formats share: the scene being made, the limits, and the first failure.
+//
+// A failure sticks. After it every call here does nothing and gives NULL or false, so a reader may go on through a
+// run of calls and look at the status once.
+#ifndef TUFF_IO_LOADER_H
+#define TUFF_IO_LOADER_H
+
+#include <tuff/io.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/os.h"
+
+// A file or data URI that has been read.
+typedef struct input {
+    tuff_bytes bytes;        // from malloc, and followed by a zero byte
+    bool keep;               // the scene points into it
+    const tuff_image *image; // once it is a texture
+} input;
+
+// An image that waits to be decoded into the scene's image of the same index.
+typedef struct texture {
+    char *label;
+    tuff_bytes bytes;
+    char *failure; // why a lenient load goes without it
+} texture;
+
+typedef struct loader {
+    tuff_load_desc desc; // with its defaults filled in
+    const char *name;
+    const char *path;    // NULL for a model in memory
+    char *folder, *root; // where references start, and what they may reach; found on first use
+    tuff_scene *scene;
+    tuff_source *source;
+    tuff_status status;
+    uint64_t geometry_bytes, element_count;
+    uint32_t warning_count;
+    TUFF_ARRAY(input *) inputs;
+    struct json_t *input_by_path; // indices, so that a file named a thousand times is read once
+    TUFF_ARRAY(void *) scratch;
+    TUFF_ARRAY(texture) textures;
+} loader;
+
+static inline bool loader_ok(const loader *load) {
+    return load->status == TUFF_OK;
+}
+
+// Records the status of a call that has set the last error. Make that call only while the loader is fine.
+bool loader_try(loader *load, tuff_status status);
+
+#define LOADER_FAIL(load, code, ...) (loader_ok(load) ? (void)((load)->status = TUFF_FAIL(code, __VA_ARGS__)) : (void)0)
+
+// False once warnings are no longer passed on, so that the caller can spare itself the text.
+bool loader_hears_warnings(const loader *load);
+void loader_warn(loader *load, const char *format, ...) TUFF_PRINTF(2, 3);
+
+bool loader_within(loader *load, uint64_t count, uint64_t limit, const char *what, const char *option);
+
+// Counts memory against the limit on expansion, and triangles, lines or points against theirs.
+bool loader_charge(loader *load, uint64_t bytes);
+bool loader_charge_elements(loader *load, uint64_t count);
+
+// Zeroed, charged memory. The scene owns the first kind; scratch lasts until the load ends.
+void *loader_alloc(loader *load, uint64_t count, size_t item_size);
+void *loader_scratch(loader *load, uint64_t count, size_t item_size);
+
+// A copy that the scene owns; NULL for NULL or empty text.
+const char *loader_name(loader *load, const char *text);
+
+// Finds the scene and the variant that the caller asked for, if any, among those of the source.
+void loader_choose(loader *load, uint32_t *scene, uint32_t *variant);
+
+// Takes `bytes`, even on failure.
+input *loader_add_input(loader *load, void *bytes, size_t size);
+
+// Gives the scene the inputs that it needs, and frees the rest, and the scene itself after a failure.
+void loader_finish(loader *load);
+
+#endif

@@ -1,0 +1,185 @@
+#include "io/reference.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "io/load_limits.h"
+#include "io/uri.h"
+
+enum { MAX_REFERENCE_LENGTH = 4096 };
+
+static char *model_folder(const char *path) {
+    const char *slash = strrchr(path, '/');
+    char *folder = tuff_os_format("%.*s.", slash ? (int)(slash - path + 1) : 0, path);
+    char *real = folder ? tuff_os_real_path(folder) : NULL;
+    free(folder);
+    return real;
+}
+
+static bool find_folders(loader *load) {
+    const char *root = load->desc.asset_root;
+    if (load->root) return true;
+    load->folder = load->path ? model_folder(load->path) : tuff_os_real_path(root);
+    if (load->folder) load->root = tuff_os_real_path(root ? root : load->folder);
+    load->input_by_path = json_object();
+    if (!load->root) LOADER_FAIL(load, tuff_last_status(), "the asset root: %s", tuff_last_error());
+    return load->root != NULL;
+}
+
+static bool is_inside(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (length == 1 || path[length] == '/' || path[length] == 0);
+}
+
+// Removes ".", ".." and doubled slashes from an absolute path, as a URI's rules do: without looking at the disk.
+static void normalize(char *path) {
+    char *to = path;
+    for (const char *from = path + strspn(path, "/"); *from; from += strspn(from, "/")) {
+        size_t length = strcspn(from, "/");
+        if (length == 2 && from[0] == '.' && from[1] == '.') {
+            while (to > path && *--to != '/') {
+            }
+        } else if (length > 1 || from[0] != '.') {
+            *to++ = '/';
+            memmove(to, from, length);
+            to += length;
+        }
+        from += length;
+    }
+    if (to == path) *to++ = '/';
+    *to = 0;
+}
+
+typedef struct spelling {
+    char *name;
+    size_t length;
+    uint32_t matches;
+    bool exact;
+    char found[256];
+} spelling;
+
+static tuff_status compare_spelling(void *user, const char *entry) {
+    spelling *wanted = user;
+    if (strlen(entry) != wanted->length || wanted->length >= sizeof wanted->found) return TUFF_OK;
+    wanted->exact |= strncmp(entry, wanted->name, wanted->length) == 0;
+    if (strncasecmp(entry, wanted->name, wanted->length) != 0) return TUFF_OK;
+    wanted->matches++;
+    memcpy(wanted->found, entry, wanted->length);
+    return TUFF_OK;
+}
+
+// Windows and macOS ignore case, so their models often spell a name otherwise than its file does.
+static void match_case(char *path, const char *root) {
+    char *slash = strchr(path + (root[1] ? strlen(root) : 0), '/');
+    for (; slash; slash = strchr(slash + 1, '/')) {
+        spelling wanted = {.name = slash + 1, .length = strcspn(slash + 1, "/")};
+        *slash = 0;
+        tuff_status status = tuff_os_folder_list(path[0] ? path : "/", compare_spelling, &wanted);
+        *slash = '/';
+        if (status != TUFF_OK || (!wanted.exact && wanted.matches != 1)) return;
+        if (!wanted.exact) memcpy(wanted.name, wanted.found, wanted.length);
+    }
+}
+
+// The real path of a file inside the root, or NULL. `*outside` is set alike whether or not a file is out there.
+static char *locate(const loader *load, const char *text, bool unescape, bool *outside) {
+    char *name = tuff_os_format("%s", text);
+    bool valid = name && (!unescape || uri_unescape(name) == strlen(name));
+    for (char *at = name; valid && *at; at++)
+        if (*at == '\\') *at = '/';
+    char *path = valid ? tuff_os_format("%s/%s", name[0] == '/' ? "" : load->folder, name) : NULL;
+    free(name);
+    if (!path) return NULL;
+    normalize(path);
+    char *real = tuff_os_real_path(path);
+    if (!real && is_inside(path, load->root)) {
+        match_case(path, load->root);
+        real = tuff_os_real_path(path);
+    }
+    if (!is_inside(real ? real : path, load->root)) {
+        *outside = true;
+        free(real);
+        real = NULL;
+    }
+    free(path);
+    return real;
+}
+
+static const char *base_name(const char *path) {
+    const char *name = path;
+    for (; *path; path++)
+        if (*path == '/' || *path == '\\') name = path + 1;
+    return name;
+}
+
+// Exporters disagree on whether to escape names, so both readings are tried, the style's own first.
+static char *search(loader *load, const char *reference, reference_style style, bool *outside) {
+    char *real = locate(load, reference, style == REFERENCE_URI, outside);
+    if (!real && !*outside && strchr(reference, '%')) real = locate(load, reference, style != REFERENCE_URI, outside);
+    if (real || style == REFERENCE_URI || base_name(reference) == reference) return real;
+    bool ignored = false;
+    real = locate(load, base_name(reference), false, &ignored);
+    if (real)
+        loader_warn(load, "\"%.300s\" is not within reach; using the file of that name beside the model", reference);
+    return real;
+}
+
+static input *read_once(loader *load, const char *real) {
+    const json_t *known = json_object_get(load->input_by_path, real);
+    if (known) return load->inputs.items[json_integer_value(known)];
+    void *bytes = NULL;
+    size_t size = 0;
+    tuff_status status = limit_read_file(real, &load->desc.limits, load->source->size, &bytes, &size);
+    if (status == TUFF_ERROR_SYSTEM || !loader_try(load, status)) return NULL;
+    load->source->size += size;
+    input *file = loader_add_input(load, bytes, size);
+    if (file) json_object_set_new_nocheck(load->input_by_path, real, json_integer((json_int_t)load->inputs.count - 1));
+    return file;
+}
+
+static input *read_data_uri(loader *load, const char *uri) {
+    void *bytes = NULL;
+    size_t size = 0;
+    return loader_try(load, uri_decode_data(uri, &bytes, &size)) ? loader_add_input(load, bytes, size) : NULL;
+}
+
+input *reference_read(loader *load, const char *reference, reference_style style) {
+    if (!loader_ok(load)) return NULL;
+    if (style == REFERENCE_URI && uri_is_data(reference)) return read_data_uri(load, reference);
+    if (strlen(reference) > MAX_REFERENCE_LENGTH)
+        LOADER_FAIL(load, TUFF_ERROR_DATA, "\"%.100s...\" is too long for a path", reference);
+    else if (uri_has_scheme(reference) && strchr(reference, ':')[1] == '/')
+        LOADER_FAIL(
+            load, TUFF_ERROR_DATA,
+            "\"%.300s\" is a URL. Tuff never reaches the network, and reads only files in the model's folder or "
+            "in --asset-root",
+            reference);
+    if (!loader_ok(load)) return NULL;
+    if (!load->path && !load->desc.asset_root) {
+        tuff_error_set(TUFF_ERROR_DATA,
+                       "\"%.300s\" is missing: a model in memory has no folder without an asset_root "
+                       "(--asset-root)",
+                       reference);
+        return NULL;
+    }
+    if (!find_folders(load)) return NULL;
+
+    bool outside = false;
+    char *real = search(load, reference, style, &outside);
+    input *file = real ? read_once(load, real) : NULL;
+    if (!real && outside)
+        LOADER_FAIL(load, TUFF_ERROR_DATA,
+                    "\"%.300s\" leads outside %s; if you trust the model, name a wider folder with "
+                    "--asset-root",
+                    reference, load->root);
+    else if (!real && isalpha((unsigned char)reference[0]) && reference[1] == ':')
+        tuff_error_set(TUFF_ERROR_DATA,
+                       "\"%.300s\" is missing: it is on a Windows drive, which no --asset-root reaches", reference);
+    else if (!real)
+        tuff_error_set(TUFF_ERROR_DATA, "\"%.300s\" is missing from %s", reference, load->folder);
+    free(real);
+    return file;
+}

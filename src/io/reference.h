@@ -1,0 +1,16 @@
+// Following a model's references to other files. This is the only way that any reader opens one.
+#ifndef TUFF_IO_REFERENCE_H
+#define TUFF_IO_REFERENCE_H
+
+#include "io/loader.h"
+
+typedef enum reference_style {
+    REFERENCE_URI,  // glTF's
+    REFERENCE_PATH, // OBJ's and FBX's, often as it was on the author's machine
+} reference_style;
+
+// A reference that leaves the asset root fails the load. One that leads nowhere gives NULL and sets the last error but
+// leaves the loader fine, because only the caller knows whether that matters.
+input *reference_read(loader *load, const char *reference, reference_style style);
+
+#endif
