@@ -48,7 +48,8 @@ ifdef MODEL
 	build/bin/tuff render "$(MODEL)" -o demo.png --size 1600x900
 else
 	$(BUILD) --target demo_model
-	build/bin/tuff render build/demo/demo.gltf -o demo.png --size 1600x900 --camera main --spp 16
+	build/bin/demo_model build/demo.glb
+	build/bin/tuff render build/demo.glb -o demo.png --size 1600x900 --camera main --spp 16
 endif
 	@echo "Wrote demo.png"
 

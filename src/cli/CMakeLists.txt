@@ -1,10 +1,10 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
+pkg_check_modules(cli_jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
 # The benchmark reads its arguments and prints its JSON the same way.
 add_library(tuff_cli_support STATIC options.c report.c values.c)
 tuff_configure_target(tuff_cli_support)
-target_link_libraries(tuff_cli_support PUBLIC tuff_base PkgConfig::jansson)
+target_link_libraries(tuff_cli_support PUBLIC tuff_base PkgConfig::cli_jansson)
 
 if(NOT TARGET tuff_render OR NOT TARGET tuff_io)
   return()

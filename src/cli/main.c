@@ -65,11 +65,8 @@ int main(int argc, char **argv) {
     cli_process_start();
     const command *chosen = NULL;
     tuff_status status = run(argc - 1, argv + 1, &chosen);
-    if (status == TUFF_OK || status == TUFF_CANCELLED) status = cli_flush_output();
-    if (status == TUFF_OK) return 0;
-
-    cli_print("error", tuff_last_error());
-    if (status != TUFF_ERROR_USAGE) return status == TUFF_ERROR_NO_DEVICE ? 3 : 1;
-    fprintf(stderr, "See \"tuff %s%s--help\".\n", chosen ? chosen->name : "", chosen ? " " : "");
-    return 2;
+    int exit_status = cli_exit_status(status);
+    if (status == TUFF_ERROR_USAGE)
+        fprintf(stderr, "See \"tuff %s%s--help\".\n", chosen ? chosen->name : "", chosen ? " " : "");
+    return exit_status;
 }

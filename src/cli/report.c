@@ -65,3 +65,10 @@ tuff_status cli_flush_output(void) {
     if (fflush(stdout) == 0 && !ferror(stdout)) return TUFF_OK;
     return TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot write to standard output: %s", strerror(errno));
 }
+
+int cli_exit_status(tuff_status status) {
+    if (status == TUFF_OK || status == TUFF_CANCELLED) status = cli_flush_output();
+    if (status == TUFF_OK) return 0;
+    cli_print("error", tuff_last_error());
+    return status == TUFF_ERROR_USAGE ? 2 : status == TUFF_ERROR_NO_DEVICE ? 3 : 1;
+}

@@ -17,6 +17,10 @@ json_t *cli_json_text(const char *text);
 // Prints and releases `json`. NULL, which jansson gives when memory runs out, is that failure.
 tuff_status cli_print_json(json_t *json);
 
+// Prints the last error if `status` is a failure, and gives the program's exit status: 0 done, 1 bad input or failure,
+// 2 usage, 3 no usable device.
+int cli_exit_status(tuff_status status);
+
 // Fails if anything printed to standard output was lost, as on a full disk.
 tuff_status cli_flush_output(void);
 

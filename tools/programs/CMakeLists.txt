@@ -1,0 +1,5 @@
+add_library(tuff_programs STATIC programs.c)
+tuff_configure_target(tuff_programs)
+target_compile_definitions(tuff_programs PRIVATE _GNU_SOURCE)
+target_include_directories(tuff_programs PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(tuff_programs PUBLIC tuff_base)

@@ -1,0 +1,38 @@
+// Runs Tuff's programs as a user would, for tests and benchmarks.
+#ifndef TUFF_TOOLS_PROGRAMS_H
+#define TUFF_TOOLS_PROGRAMS_H
+
+#include <stdio.h>
+#include <sys/types.h>
+#include <tuff/status.h>
+
+// A new, empty folder under TMPDIR. Removing it takes its content too, and frees the text.
+char *scratch_create(void);
+void scratch_remove(char *folder);
+
+typedef struct program_desc {
+    const char *name;             // of a program beside the running one, such as "tuff"
+    const char *const *arguments; // ends with NULL; may be NULL
+    const char *const *variables; // "NAME=VALUE" to add to the environment; likewise
+    const char *folder;           // to run in; the caller's by default
+    uint64_t max_file_size;       // a limit on what it writes, which stands in for a full disk
+} program_desc;
+
+typedef struct program {
+    pid_t id;
+    FILE *streams[2];
+    // Once it has finished:
+    int status;      // its exit status, or 128 plus the signal that ended it
+    char *out, *err; // all that it printed
+} program;
+
+// Free the program after a failure too.
+tuff_status program_start(const program_desc *desc, program *run);
+bool program_is_running(const program *run);
+tuff_status program_finish(program *run);
+void program_free(program *run);
+
+// Start, finish and free in one. Any exit status but 0 is a failure that quotes the program's errors.
+tuff_status program_run(const program_desc *desc);
+
+#endif
