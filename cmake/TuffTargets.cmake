@@ -48,3 +48,11 @@ function(tuff_add_test name)
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
+
+# A test that runs a command, which ends with status 3 where there is no Vulkan device. That is a skip, except in CI.
+function(tuff_add_gpu_run name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  if(NOT "$ENV{CI}" STREQUAL "true")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 3)
+  endif()
+endfunction()
