@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -263,6 +264,16 @@ char *tuff_os_cache_folder(void) {
     const char *chosen = secure_getenv("XDG_CACHE_HOME"), *home = secure_getenv("HOME");
     if (chosen && chosen[0] == '/') return tuff_os_format("%s", chosen);
     return home && home[0] == '/' ? tuff_os_format("%s/.cache", home) : NULL;
+}
+
+tuff_status tuff_os_in_c_locale(void (*run)(void *argument), void *argument) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) return TUFF_FAIL_MEMORY("a locale");
+    locale_t before = uselocale(plain);
+    run(argument);
+    uselocale(before);
+    freelocale(plain);
+    return TUFF_OK;
 }
 
 char *tuff_os_format(const char *format, ...) {

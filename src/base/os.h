@@ -17,6 +17,8 @@ uint64_t tuff_os_page_size(void);
 typedef pthread_mutex_t tuff_mutex;
 typedef pthread_cond_t tuff_condition;
 
+#define TUFF_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER // for a static one
+
 // Stays at its address until it is joined.
 typedef struct tuff_thread {
     pthread_t handle;
@@ -80,6 +82,9 @@ tuff_status tuff_os_folder_list(const char *path, tuff_status (*visit)(void *use
 char *tuff_os_real_path(const char *path); // absolute, with links resolved; NULL if it does not exist
 char *tuff_os_program_path(void);
 char *tuff_os_cache_folder(void); // the user's, by the XDG base directory rules; NULL if there is none
+
+// Runs `run` with the C locale on this thread, whatever the program has chosen, so that numbers have decimal points.
+tuff_status tuff_os_in_c_locale(void (*run)(void *argument), void *argument);
 
 // printf into a new string; NULL when memory runs out.
 char *tuff_os_format(const char *format, ...) __attribute__((format(printf, 1, 2)));

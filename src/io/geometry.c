@@ -2,12 +2,28 @@
 
 #include <stdlib.h>
 
+#include "base/sizes.h"
 #include "scene/math3d.h"
 #include "scene/primitive.h"
 #include "scene/store.h"
 
 // Normals that are written with four decimals stay within this cosine of the true one; 0.03 degrees.
 static const double FLAT_COSINE = 1 - 1e-7;
+
+uint32_t geometry_normalize_influences(uint16_t *joints, float *weights, size_t vertex_count, size_t each) {
+    uint32_t joints_needed = 0;
+    for (size_t first = 0; first < vertex_count * each; first += each) {
+        double sum = 0;
+        for (size_t i = first; i < first + each; i++) sum += weights[i] = fmaxf(weights[i], 0);
+        if (sum == 0) sum = weights[first] = 1;
+        for (size_t i = first; i < first + each; i++) {
+            weights[i] = (float)(weights[i] / sum);
+            if (weights[i] == 0) joints[i] = 0;
+            joints_needed = TUFF_MAX(joints_needed, joints[i] + 1u);
+        }
+    }
+    return joints_needed;
+}
 
 static int compare_primitives(const void *first, const void *second) {
     uintptr_t keys[2][14];

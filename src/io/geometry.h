@@ -4,6 +4,10 @@
 
 #include "io/loader.h"
 
+// Makes each vertex's weights sum to one, which quantised ones rarely do, and its joints without weight harmless. A
+// vertex without any weight follows its first joint. Gives the size of the smallest skin that fits.
+uint32_t geometry_normalize_influences(uint16_t *joints, float *weights, size_t vertex_count, size_t each);
+
 // The primitives that need meshlets of their own. Those that share all their arrays with one of them use its.
 typedef struct meshlet_plan {
     uint32_t count;

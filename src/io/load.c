@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "io/bytes.h"
+#include "io/foreign/foreign.h"
 #include "io/geometry.h"
 #include "io/gltf/gltf.h"
 #include "io/load_limits.h"
@@ -18,20 +19,22 @@ static bool looks_like_json(tuff_bytes bytes) {
 }
 
 // The content decides where it can, since scraped files often have the wrong ending.
-static void read_any_format(loader *load, input *file) {
+static void read_any_format(void *argument) {
+    loader *load = argument;
+    input *file = load->inputs.items[0];
     const char *ending = path_ending(load->name);
     if (file->bytes.size == 0)
         LOADER_FAIL(load, TUFF_ERROR_DATA, "the file is empty");
     else if (bytes_start_with(file->bytes, "version https://git-lfs"))
         LOADER_FAIL(load, TUFF_ERROR_DATA, "this is a Git LFS pointer, not the model; `git lfs pull` fetches that");
-    else if (bytes_start_with(file->bytes, "glTF"))
+    else if (bytes_start_with(file->bytes, "glTF") && !foreign_is_binary_stl(file->bytes))
         gltf_read_binary(load, file);
-    else if (looks_like_json(file->bytes) || strcasecmp(ending, "gltf") == 0)
+    else if ((looks_like_json(file->bytes) && !foreign_is_binary_stl(file->bytes)) || strcasecmp(ending, "gltf") == 0)
         gltf_read_text(load, file);
-    else
+    else if (!foreign_read(load, file->bytes, ending))
         LOADER_FAIL(load, TUFF_ERROR_DATA, "%s",
                     strcasecmp(ending, "glb") == 0 ? "this is not a GLB file: it does not start with \"glTF\""
-                                                   : "this is not a glTF or GLB file");
+                                                   : "this is not a glTF, GLB, OBJ, PLY, STL or FBX file");
 }
 
 typedef struct heavy_work {
@@ -61,8 +64,7 @@ static tuff_scene *load_bytes(loader *load, void *bytes, size_t size) {
     if (load->source) {
         *load->source = (tuff_source){.size = size, .scene = TUFF_NONE};
         load->scene->source = load->source;
-        input *file = loader_add_input(load, bytes, size);
-        if (file) read_any_format(load, file);
+        if (loader_add_input(load, bytes, size)) loader_try(load, tuff_os_in_c_locale(read_any_format, load));
         complete_scene(load);
     } else {
         free(bytes);

@@ -15,14 +15,16 @@
 typedef struct input {
     tuff_bytes bytes;        // from malloc, and followed by a zero byte
     bool keep;               // the scene points into it
+    bool was_used;           // as a material library
     const tuff_image *image; // once it is a texture
 } input;
 
 // An image that waits to be decoded into the scene's image of the same index.
 typedef struct texture {
     char *label;
-    tuff_bytes bytes;
-    char *failure; // why a lenient load goes without it
+    tuff_bytes bytes;    // white if there are none
+    tuff_bytes greys[4]; // pictures that replace single channels, which is how OBJ and FBX store what glTF packs
+    char *failure;       // why a lenient load goes without it
 } texture;
 
 typedef struct loader {

@@ -1,6 +1,7 @@
 #include "io/textures.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "base/sizes.h"
@@ -28,6 +29,24 @@ const tuff_image *textures_add_file(loader *load, const char *label, input *file
     return file->image;
 }
 
+const tuff_image *textures_add_packed(loader *load, const char *label, input *picture, input *const greys[4]) {
+    texture wanted = {.bytes = picture ? picture->bytes : (tuff_bytes){0}};
+    bool has_greys = false;
+    for (size_t i = 0; i < 4; i++) {
+        if (greys[i]) wanted.greys[i] = greys[i]->bytes;
+        has_greys |= greys[i] != NULL;
+    }
+    if (!has_greys) return picture ? textures_add_file(load, label, picture) : NULL;
+    for (size_t i = 0; i < load->textures.count; i++) {
+        const texture *known = &load->textures.items[i];
+        if (known->bytes.data == wanted.bytes.data && memcmp(known->greys, wanted.greys, sizeof wanted.greys) == 0)
+            return &load->scene->images[i];
+    }
+    const tuff_image *image = textures_add(load, label, wanted.bytes);
+    if (image) memcpy(load->textures.items[load->textures.count - 1].greys, wanted.greys, sizeof wanted.greys);
+    return image;
+}
+
 void textures_report_missing(loader *load, const char *label) {
     if (load->desc.lenient)
         loader_warn(load, "%s: %s; going without this texture", label, tuff_last_error());
@@ -44,12 +63,54 @@ static tuff_status settle(const loader *load, texture *pending, tuff_status stat
     return pending->failure ? TUFF_OK : TUFF_ERROR_OUT_OF_MEMORY;
 }
 
+static uint16_t read_channel(const tuff_image *image, size_t pixel, size_t channel) {
+    if (image->type == TUFF_PIXEL_U16) return ((const uint16_t *)image->pixels)[4 * pixel + channel];
+    return (uint16_t)(((const uint8_t *)image->pixels)[4 * pixel + channel] * 257);
+}
+
+// An opacity map that has an alpha channel means that channel, not its colour.
+static void replace_channel(const tuff_image *image, size_t channel, const tuff_image *grey) {
+    size_t from = 1;
+    for (size_t i = 0; channel == 3 && from != 3 && i < (size_t)grey->width * grey->height; i++)
+        if (read_channel(grey, i, 3) != UINT16_MAX) from = 3;
+    for (size_t y = 0, to = channel; y < image->height; y++) {
+        size_t row = y * grey->height / image->height * grey->width;
+        for (size_t x = 0; x < image->width; x++, to += 4) {
+            uint16_t value = read_channel(grey, row + x * grey->width / image->width, from);
+            if (image->type == TUFF_PIXEL_U16)
+                ((uint16_t *)image->pixels)[to] = value;
+            else
+                ((uint8_t *)image->pixels)[to] = (uint8_t)(value >> 8);
+        }
+    }
+}
+
+// The image has the size of the picture, or without one that of the first grey picture.
+static tuff_status decode_texture(const texture *pending, const decode_request *request, tuff_image *image) {
+    *image = (tuff_image){0};
+    if (pending->bytes.data) TUFF_TRY(picture_decode(pending->bytes, request, image));
+    tuff_status status = TUFF_OK;
+    for (size_t i = 0; status == TUFF_OK && i < 4; i++) {
+        if (!pending->greys[i].data) continue;
+        tuff_image grey;
+        status = picture_decode(pending->greys[i], request, &grey);
+        if (status == TUFF_OK && image->width == 0) {
+            status = decode_begin(request, grey.width, grey.height, TUFF_PIXEL_U8, image);
+            if (image->pixels) memset(image->pixels, UINT8_MAX, tuff_image_size(image));
+        }
+        if (status == TUFF_OK && image->pixels) replace_channel(image, i, &grey);
+        tuff_image_free(&grey);
+    }
+    if (status != TUFF_OK) tuff_image_free(image);
+    return status;
+}
+
 static tuff_status decode_job(void *context, size_t index) {
     const loader *load = context;
     texture *pending = &load->textures.items[index];
     tuff_image *image = &load->scene->images[index];
     if (pending->failure) return TUFF_OK;
-    tuff_status status = picture_decode(pending->bytes, &(decode_request){.limits = &load->desc.limits}, image);
+    tuff_status status = decode_texture(pending, &(decode_request){.limits = &load->desc.limits}, image);
     return settle(load, pending, status == TUFF_OK ? tuff_scene_adopt(load->scene, image->pixels) : status);
 }
 
@@ -59,7 +120,7 @@ tuff_status textures_decode(const loader *load) {
         texture *pending = &load->textures.items[i];
         tuff_image header;
         decode_request measure = {.limits = &load->desc.limits, .header_only = true};
-        TUFF_TRY(settle(load, pending, picture_decode(pending->bytes, &measure, &header)));
+        TUFF_TRY(settle(load, pending, decode_texture(pending, &measure, &header)));
         pixels = tuff_size_add(pixels, (uint64_t)header.width * header.height);
     }
     TUFF_TRY(limit_check(pixels, load->desc.limits.pixels, "pixels in its images", "pixels"));

@@ -10,6 +10,9 @@ const tuff_image *textures_add(loader *load, const char *label, tuff_bytes bytes
 // The same for what reference_read gave; a NULL file is a missing texture.
 const tuff_image *textures_add_file(loader *load, const char *label, input *file);
 
+// An image made of a picture, with grey pictures in place of some channels. Any of the files may be NULL.
+const tuff_image *textures_add_packed(loader *load, const char *label, input *picture, input *const greys[4]);
+
 // With the cause as the last error: fails the load, or warns if it is lenient.
 void textures_report_missing(loader *load, const char *label);
 

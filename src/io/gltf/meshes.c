@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/sizes.h"
+#include "io/geometry.h"
 #include "io/gltf/draco.h"
 #include "scene/primitive.h"
 
@@ -133,21 +134,6 @@ static void read_surface(const primitive_reader *reader) {
     }
 }
 
-// Weights are made to sum to one, which quantised ones rarely do, and joints without weight are made harmless.
-static void normalize_influences(gltf_influences *made, size_t vertex_count) {
-    size_t each = 4 * (size_t)made->set_count;
-    for (size_t first = 0; first < vertex_count * each; first += each) {
-        double sum = 0;
-        for (size_t i = first; i < first + each; i++) sum += made->weights[i] = fmaxf(made->weights[i], 0);
-        if (sum == 0) sum = made->weights[first] = 1;
-        for (size_t i = first; i < first + each; i++) {
-            made->weights[i] = (float)(made->weights[i] / sum);
-            if (made->weights[i] == 0) made->joints[i] = 0;
-            made->joints_needed = TUFF_MAX(made->joints_needed, made->joints[i] + 1u);
-        }
-    }
-}
-
 static const gltf_influences *merge_influences(gltf *doc, const gltf_influences *wanted, size_t vertex_count) {
     size_t each = 4 * (size_t)wanted->set_count;
     gltf_influences *made = loader_scratch(doc->load, 1, sizeof *made);
@@ -166,7 +152,7 @@ static const gltf_influences *merge_influences(gltf *doc, const gltf_influences 
             made->weights[i / 4 * each + 4 * set + i % 4] = weights[i];
         }
     }
-    normalize_influences(made, vertex_count);
+    made->joints_needed = geometry_normalize_influences(made->joints, made->weights, vertex_count, each);
     return made;
 }
 

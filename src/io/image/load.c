@@ -8,6 +8,7 @@
 #include "io/bytes.h"
 #include "io/image/codecs.h"
 #include "io/load_limits.h"
+#include "io/srgb.h"
 
 // The largest half float: what an infinite sun in an environment was before it overflowed.
 static const float BRIGHTEST_HALF = 65504;
@@ -42,10 +43,6 @@ tuff_status picture_decode(tuff_bytes bytes, const decode_request *request, tuff
     if (decode) return run_decoder(decode, bytes, request, image);
     *image = (tuff_image){0};
     return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this is not a PNG, JPEG or WebP image");
-}
-
-static float srgb_to_linear(double value) {
-    return (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
 }
 
 static tuff_status decode_picture_as_light(tuff_bytes bytes, const decode_request *request, tuff_image *image) {

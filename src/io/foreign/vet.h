@@ -1,0 +1,61 @@
+// A look through a file before assimp sees it.
+//
+// assimp trusts a file's counts, fills truncated data with zeros, skips lines that it cannot read, and keeps
+// coordinates in floats. So each format is first walked here, to refuse what is broken, to apply the limits, and to
+// make a plain copy where the file is spelled in a way that assimp misreads or lies far from the origin.
+#ifndef TUFF_IO_FOREIGN_VET_H
+#define TUFF_IO_FOREIGN_VET_H
+
+#include "io/loader.h"
+#include "scene/math3d.h"
+
+#define FBX_BINARY_MAGIC "Kaydara FBX Binary"
+
+typedef TUFF_ARRAY(char) char_array;
+
+typedef struct vetting {
+    loader *load;
+    const char *start, *end, *at; // the file, which a zero byte follows, and the place in it
+    uint64_t element_count;
+    box3d box;
+    // A second walk, if the first shows the need, subtracts an origin from the coordinates.
+    bool is_second_walk;
+    double origin[3];
+    char_array copy; // the file up to `copied`, with its replacements; empty if there are none
+    const char *copied;
+    char_array materials; // all of an OBJ's material libraries
+    tuff_bytes texture;   // the name of a PLY's first
+    uint32_t texture_count;
+} vetting;
+
+typedef void vet_fn(vetting *vet);
+
+vet_fn vet_obj, vet_ply, vet_stl, vet_fbx;
+
+// Gives the bytes for assimp. They last until vet_finish.
+tuff_bytes vet_file(vetting *vet, loader *load, tuff_bytes file, vet_fn *walk);
+void vet_finish(vetting *vet);
+
+// Fail the load, with the place in the file.
+void vet_fail_at_line(vetting *vet, const char *format, ...) TUFF_PRINTF(2, 3);
+void vet_fail_truncated(vetting *vet);
+
+void vet_append(vetting *vet, char_array *array, const void *bytes, size_t size);
+
+// Puts `size` bytes in place of `old`, which lies after all that was replaced before.
+void vet_replace(vetting *vet, tuff_bytes old, const void *bytes, size_t size);
+
+// Text. A word is empty at the end of a line; lines end with LF, CRLF or CR, unless a backslash comes before.
+tuff_bytes vet_word(vetting *vet);
+tuff_bytes vet_rest_of_line(vetting *vet); // without spaces at its ends
+bool vet_next_line(vetting *vet);          // false at the end of the file and after a failure
+bool word_is(tuff_bytes word, const char *text);
+
+// Fails unless the word is a number.
+double vet_number(vetting *vet, tuff_bytes word);
+
+// Notes one coordinate of a position, and gives it relative to the origin.
+double vet_coordinate(vetting *vet, double value, size_t axis);
+void vet_text_coordinate(vetting *vet, tuff_bytes word, size_t axis);
+
+#endif
