@@ -1,0 +1,95 @@
+// The formats of texels and vertex attributes.
+#ifndef TUFF_GPU_FORMAT_H
+#define TUFF_GPU_FORMAT_H
+
+#include <tuff/gpu/device.h>
+
+typedef enum tuff_format {
+    TUFF_FORMAT_NONE,
+    TUFF_FORMAT_RGBA8_UNORM,
+    TUFF_FORMAT_RGBA8_SRGB,
+    TUFF_FORMAT_RGBA8_SNORM,
+    TUFF_FORMAT_RGBA8_UINT,
+    TUFF_FORMAT_RGBA8_SINT,
+    TUFF_FORMAT_BGRA8_UNORM,
+    TUFF_FORMAT_BGRA8_SRGB,
+    TUFF_FORMAT_R8_UNORM,
+    TUFF_FORMAT_R8_SNORM,
+    TUFF_FORMAT_R8_UINT,
+    TUFF_FORMAT_R8_SINT,
+    TUFF_FORMAT_RG8_UNORM,
+    TUFF_FORMAT_RG8_SNORM,
+    TUFF_FORMAT_RG8_UINT,
+    TUFF_FORMAT_RG8_SINT,
+    TUFF_FORMAT_R16_UNORM,
+    TUFF_FORMAT_R16_SNORM,
+    TUFF_FORMAT_R16_UINT,
+    TUFF_FORMAT_R16_SINT,
+    TUFF_FORMAT_R16_FLOAT,
+    TUFF_FORMAT_RG16_UNORM,
+    TUFF_FORMAT_RG16_SNORM,
+    TUFF_FORMAT_RG16_UINT,
+    TUFF_FORMAT_RG16_SINT,
+    TUFF_FORMAT_RG16_FLOAT,
+    TUFF_FORMAT_RGBA16_UNORM,
+    TUFF_FORMAT_RGBA16_SNORM,
+    TUFF_FORMAT_RGBA16_UINT,
+    TUFF_FORMAT_RGBA16_SINT,
+    TUFF_FORMAT_RGBA16_FLOAT,
+    TUFF_FORMAT_R32_UINT,
+    TUFF_FORMAT_R32_SINT,
+    TUFF_FORMAT_R32_FLOAT,
+    TUFF_FORMAT_RG32_UINT,
+    TUFF_FORMAT_RG32_SINT,
+    TUFF_FORMAT_RG32_FLOAT,
+    TUFF_FORMAT_RGB32_UINT,
+    TUFF_FORMAT_RGB32_SINT,
+    TUFF_FORMAT_RGB32_FLOAT,
+    TUFF_FORMAT_RGBA32_UINT,
+    TUFF_FORMAT_RGBA32_SINT,
+    TUFF_FORMAT_RGBA32_FLOAT,
+    TUFF_FORMAT_RGB10A2_UNORM,
+    TUFF_FORMAT_RG11B10_FLOAT,
+    TUFF_FORMAT_RGB9E5_FLOAT,
+    TUFF_FORMAT_R5G6B5_UNORM,
+    TUFF_FORMAT_A1RGB5_UNORM,
+    TUFF_FORMAT_BGRA4_UNORM,
+    TUFF_FORMAT_D16_UNORM,
+    TUFF_FORMAT_D32_FLOAT,
+    TUFF_FORMAT_D24_UNORM_S8,
+    TUFF_FORMAT_D32_FLOAT_S8,
+    TUFF_FORMAT_BC1_UNORM,
+    TUFF_FORMAT_BC1_SRGB,
+    TUFF_FORMAT_BC2_UNORM,
+    TUFF_FORMAT_BC2_SRGB,
+    TUFF_FORMAT_BC3_UNORM,
+    TUFF_FORMAT_BC3_SRGB,
+    TUFF_FORMAT_BC4_UNORM,
+    TUFF_FORMAT_BC4_SNORM,
+    TUFF_FORMAT_BC5_UNORM,
+    TUFF_FORMAT_BC5_SNORM,
+    TUFF_FORMAT_BC6H_UFLOAT,
+    TUFF_FORMAT_BC6H_FLOAT,
+    TUFF_FORMAT_BC7_UNORM,
+    TUFF_FORMAT_BC7_SRGB,
+} tuff_format;
+
+typedef struct tuff_format_info {
+    const char *name;    // NULL for a value that names no format
+    uint32_t block_size; // the bytes of a texel, of its depth alone, or of a compressed block
+    uint32_t block_side; // 4 for BC formats, else 1
+} tuff_format_info;
+
+TUFF_API tuff_format_info tuff_format_describe(tuff_format format);
+
+typedef uint32_t tuff_texture_usage; // copies are always allowed
+enum { TUFF_USAGE_SAMPLED = 1, TUFF_USAGE_STORAGE = 2, TUFF_USAGE_TARGET = 4 };
+
+// What a format can do beyond the usages.
+enum { TUFF_FORMAT_CAN_FILTER = 256, TUFF_FORMAT_CAN_BLEND = 512, TUFF_FORMAT_CAN_BLIT = 1024 };
+enum { TUFF_FORMAT_CAN_BE_ATTRIBUTE = 2048 };
+
+// The TUFF_USAGE and TUFF_FORMAT_CAN bits that the format has on this device.
+TUFF_API uint32_t tuff_format_support(const tuff_device *device, tuff_format format);
+
+#endif

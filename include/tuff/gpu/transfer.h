@@ -1,0 +1,58 @@
+// Moving data without a command list.
+//
+// An upload is ordered like a command on its queue: after the lists and uploads before it, and before those after it,
+// with no barrier needed. Later lists on other queues see it too. Uploads are batched in a bounded ring, which takes
+// data larger than itself; a batch leaves when it is large, at the next submit, or when its ticket is waited for.
+#ifndef TUFF_GPU_TRANSFER_H
+#define TUFF_GPU_TRANSFER_H
+
+#include <tuff/gpu/memory.h>
+#include <tuff/gpu/texture.h>
+
+// The member that counts is the one that matches the texture's format.
+typedef union tuff_clear_value {
+    float color[4];
+    uint32_t uints[4];
+    int32_t ints[4];
+    struct {
+        float depth;
+        uint32_t stencil;
+    } depth_stencil;
+} tuff_clear_value;
+
+// On the graphics queue. The bytes are copied before the call returns.
+TUFF_API tuff_ticket tuff_upload(tuff_device *device, tuff_address to, const void *data, uint64_t size);
+
+// `row_pitch` is in bytes from one row of texels or blocks to the next; zero means tightly packed. Slices and layers
+// follow each other with no gap.
+TUFF_API tuff_ticket tuff_upload_texture(tuff_device *device, const tuff_texture_region *to, const void *data,
+                                         uint64_t row_pitch);
+
+// One destination and one source. Memory takes `data` or `from`; a texture takes `data`, `from_texture` or `clear`.
+typedef struct tuff_upload_desc {
+    tuff_address to;
+    uint64_t size;
+    const tuff_texture_region *to_texture;
+
+    const void *data;
+    uint64_t row_pitch;
+    tuff_address from; // read when the upload runs, with no copy before; usually imported memory
+    const tuff_texture_region *from_texture;
+    const tuff_clear_value *clear; // of whole layers of one mip
+
+    tuff_queue queue;
+    bool streaming; // lists on other queues do not wait for it unless they name its ticket
+} tuff_upload_desc;
+
+TUFF_API tuff_ticket tuff_upload_with(tuff_device *device, const tuff_upload_desc *desc);
+
+// Drops an upload that has not left yet, and sets its ticket's status to TUFF_CANCELLED. False if it has left, or was
+// large enough to be cut into pieces, and then all of it takes place.
+TUFF_API bool tuff_upload_cancel(tuff_device *device, tuff_ticket *ticket);
+
+// These wait for the work submitted so far on every queue, and for the copy. Rows of a texture arrive tightly packed.
+TUFF_API tuff_status tuff_download(tuff_device *device, void *to, tuff_address from, uint64_t size);
+TUFF_API tuff_status tuff_download_texture(tuff_device *device, void *to, uint64_t capacity,
+                                           const tuff_texture_region *from);
+
+#endif

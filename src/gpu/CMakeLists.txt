@@ -1,0 +1,21 @@
+find_path(TUFF_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
+find_path(TUFF_VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
+find_path(TUFF_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(TUFF_XXHASH_LIBRARY xxhash REQUIRED)
+
+# What code that includes this folder's headers needs: the library itself, and tests of its insides.
+add_library(tuff_gpu_headers INTERFACE)
+target_include_directories(tuff_gpu_headers SYSTEM INTERFACE
+  ${TUFF_VULKAN_INCLUDE_DIR} ${TUFF_VMA_INCLUDE_DIR} ${TUFF_XXHASH_INCLUDE_DIR})
+target_link_libraries(tuff_gpu_headers INTERFACE ${TUFF_XXHASH_LIBRARY})
+
+tuff_add_library(tuff
+  SOURCES
+    instance.c adapter.c features.c limits.c device.c object.c queue.c crash.c
+    vma.cpp block.c pool.c memory.c format.c texture.c box.c heap.c
+    upload.c batch.c download.c
+    map.c spirv.c shader.c pipeline.c compile.c workers.c cache.c disk_cache.c
+    cmd.c barrier.c copy.c dispatch.c slots.c pass.c state.c draw.c query.c marker.c
+  PUBLIC tuff_status
+  PRIVATE tuff_base tuff_gpu_headers)
+tuff_add_shaders(tuff scatter.comp)

@@ -1,0 +1,153 @@
+// Creates and destroys devices.
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpu/cmd.h"
+
+const gpu_kind_info gpu_kinds[GPU_KIND_COUNT] = {
+    [GPU_PIPELINE] = {"pipeline", sizeof(gpu_pipeline), gpu_pipeline_destroy},
+    [GPU_TEXTURE] = {"texture", sizeof(gpu_texture), gpu_texture_destroy},
+    [GPU_SAMPLER] = {"sampler", sizeof(gpu_sampler), gpu_sampler_destroy},
+    [GPU_MEMORY] = {"memory", sizeof(gpu_allocation), gpu_allocation_destroy},
+};
+
+tuff_status gpu_require(const tuff_device *device, tuff_features feature) {
+    if (gpu_has(device, feature)) return TUFF_OK;
+    return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
+                     "this needs the feature \"%s\", which the device lacks or has switched off",
+                     tuff_feature_name(feature));
+}
+
+tuff_status gpu_created(tuff_device *device, VkResult result, const char *action, void *made) {
+    if (result < 0) memset(made, 0, sizeof(uint64_t));
+    return gpu_check(device, result, action);
+}
+
+void gpu_set_name(const tuff_device *device, VkObjectType type, uint64_t handle, const char *name) {
+    if (!name || !*name || !device->instance.has_debug_utils) return;
+    VkDebugUtilsObjectNameInfoEXT info = {VK_TYPE(DEBUG_UTILS_OBJECT_NAME_INFO_EXT), .objectType = type,
+                                          .objectHandle = handle, .pObjectName = name};
+    device->vk.SetDebugUtilsObjectNameEXT(device->handle, &info);
+}
+
+static void choose_families(tuff_device *device, bool alias) {
+    uint32_t *families = device->adapter.families;
+    for (size_t queue = 0; queue < GPU_QUEUE_COUNT; queue++) {
+        if (alias) families[queue] = families[TUFF_QUEUE_GRAPHICS];
+        if (queue == TUFF_QUEUE_GRAPHICS || families[queue] != families[TUFF_QUEUE_GRAPHICS])
+            device->families[device->family_count++] = families[queue];
+    }
+}
+
+static tuff_status create_vulkan_device(tuff_device *device, const tuff_device_desc *desc) {
+    TUFF_TRY(gpu_features_enable(desc, &device->adapter, &device->extensions));
+    const float priority = 1;
+    VkDeviceQueueCreateInfo queues[GPU_QUEUE_COUNT];
+    for (uint32_t i = 0; i < device->family_count; i++)
+        queues[i] =
+            (VkDeviceQueueCreateInfo){VK_TYPE(DEVICE_QUEUE_CREATE_INFO), .queueFamilyIndex = device->families[i],
+                                      .queueCount = 1, .pQueuePriorities = &priority};
+    VkDeviceDiagnosticsConfigCreateInfoNV diagnostics = {
+        VK_TYPE(DEVICE_DIAGNOSTICS_CONFIG_CREATE_INFO_NV), .pNext = &device->adapter.features.core,
+        .flags = VK_DEVICE_DIAGNOSTICS_CONFIG_ENABLE_SHADER_DEBUG_INFO_BIT_NV |
+                 VK_DEVICE_DIAGNOSTICS_CONFIG_ENABLE_RESOURCE_TRACKING_BIT_NV |
+                 VK_DEVICE_DIAGNOSTICS_CONFIG_ENABLE_AUTOMATIC_CHECKPOINTS_BIT_NV};
+    VkDeviceCreateInfo info = {VK_TYPE(DEVICE_CREATE_INFO),
+                               .pNext =
+                                   gpu_has(device, TUFF_FEATURE_NVIDIA_DIAGNOSTICS) ? &diagnostics : diagnostics.pNext,
+                               .queueCreateInfoCount = device->family_count,
+                               .pQueueCreateInfos = queues,
+                               .enabledExtensionCount = device->extensions.count,
+                               .ppEnabledExtensionNames = (const char *const *)device->extensions.names};
+    VkDevice handle;
+    TUFF_TRY(gpu_result(device->vk.CreateDevice(device->adapter.handle, &info, NULL, &handle), "create a device"));
+    device->handle = handle;
+#define LOAD(name) device->vk.name = (PFN_vk##name)device->vk.GetDeviceProcAddr(handle, "vk" #name);
+    GPU_DEVICE_FUNCTIONS(LOAD)
+#undef LOAD
+    for (uint32_t i = 0; i < device->extensions.count; i++)
+        gpu_message(&device->instance, TUFF_SEVERITY_DEBUG, "enabled %s", device->extensions.names[i]);
+    return TUFF_OK;
+}
+
+static tuff_status start(tuff_device *device, const tuff_device_desc *desc) {
+    device->full_barriers = desc->full_barriers || gpu_switch_is_on("TUFF_FULL_BARRIERS");
+    device->crash_diagnostics = desc->crash_diagnostics;
+    device->has_plugins = desc->device_extensions != NULL;
+    TUFF_TRY(gpu_adapter_choose(&device->instance, &device->vk, desc, &device->adapter));
+    choose_families(device, desc->alias_queues || gpu_switch_is_on("TUFF_ALIAS_QUEUES"));
+    TUFF_TRY(create_vulkan_device(device, desc));
+    TUFF_TRY(gpu_objects_init(&device->objects));
+    TUFF_TRY(gpu_queues_init(device));
+    TUFF_TRY(gpu_memory_init(device));
+    gpu_uploads_init(device, desc->staging_size);
+    TUFF_TRY(gpu_heap_init(device));
+    TUFF_TRY(gpu_pipelines_start(device, desc));
+    return gpu_heap_add_fallbacks(device);
+}
+
+tuff_device *tuff_device_create(const tuff_device_desc *desc) {
+    const tuff_device_desc defaults = {0};
+    tuff_device *device = calloc(1, sizeof *device);
+    if (!device) {
+        gpu_blame(__func__, TUFF_FAIL_MEMORY("a device"));
+        return NULL;
+    }
+    tuff_mutex_init(&device->lock);
+    tuff_mutex_init(&device->submit_lock);
+    gpu_pipelines_init(&device->pipelines);
+    if (gpu_blame(__func__, start(device, desc ? desc : &defaults)) == TUFF_OK) return device;
+    tuff_device_destroy(device);
+    return NULL;
+}
+
+static void destroy_vulkan_device(tuff_device *device) {
+    device->vk.DeviceWaitIdle(device->handle);
+    device->is_closing = true;
+    gpu_pipelines_stop(device);
+    gpu_cmds_destroy_all(device);
+    gpu_objects_destroy_all(device);
+    gpu_pipelines_shut_down(device);
+    gpu_heap_shut_down(device);
+    gpu_uploads_shut_down(device);
+    gpu_memory_shut_down(device);
+    gpu_queues_destroy(device);
+    device->vk.DestroyDevice(device->handle, NULL);
+}
+
+void tuff_device_destroy(tuff_device *device) {
+    if (!device) return;
+    // Uploads to imported memory outlive the device. Nothing else is worth sending.
+    if (device->counters.uploaded_bytes && !device->lost) (void)gpu_uploads_flush(device);
+    if (device->handle) destroy_vulkan_device(device);
+    gpu_instance_close(&device->instance, &device->vk);
+    gpu_extensions_free(&device->extensions);
+    free(device->adapter.advertised.items);
+    free(device->crash_report);
+    gpu_pipelines_release(&device->pipelines);
+    tuff_mutex_destroy(&device->submit_lock);
+    tuff_mutex_destroy(&device->lock);
+    free(device);
+}
+
+const tuff_adapter_info *tuff_device_info(const tuff_device *device) {
+    return device ? &device->adapter.info : NULL;
+}
+
+tuff_device_stats tuff_device_statistics(tuff_device *device) {
+    if (!device) return (tuff_device_stats){0};
+    const gpu_pipelines *pipelines = &device->pipelines;
+    tuff_mutex_lock(&device->submit_lock);
+    tuff_device_stats stats = {.destruction_backlog = device->objects.backlog,
+                               .submissions = device->counters.submissions,
+                               .uploaded_bytes = device->counters.uploaded_bytes,
+                               .shader_uploads = device->counters.shader_uploads,
+                               .skipped_draws = device->skipped_draws,
+                               .pipelines_built = pipelines->built,
+                               .pipelines_linked = pipelines->linked,
+                               .pipelines_optimized = pipelines->optimized,
+                               .pipeline_libraries = pipelines->libraries_built,
+                               .shaders_translated = pipelines->translated};
+    tuff_mutex_unlock(&device->submit_lock);
+    return stats;
+}

@@ -1,0 +1,184 @@
+// Pipelines: their shaders, layouts and variants, and the workers that build them.
+#ifndef TUFF_SRC_GPU_PIPELINE_H
+#define TUFF_SRC_GPU_PIPELINE_H
+
+#include "base/os.h"
+#include "gpu/disk_cache.h"
+#include "gpu/object.h"
+#include "gpu/spirv.h"
+
+enum { GPU_MAX_DESCRIPTORS = 256, GPU_MAX_WORKERS = 16, GPU_MAX_STAGES = 5, GPU_LIBRARY_KINDS = 4 };
+
+// Shared by all pipelines with the same slots, and kept as long as the device.
+typedef struct gpu_layout {
+    gpu_node node;
+    VkPipelineLayout handle;
+    VkDescriptorSetLayout sets[GPU_SET_COUNT];
+    uint32_t used_sets; // a bit for each that has slots
+    uint32_t binding_count;
+    gpu_binding bindings[GPU_MAX_BINDINGS]; // by set and binding
+} gpu_layout;
+
+typedef struct gpu_shader {
+    VkShaderStageFlagBits stage;
+    uint32_t *code;
+    size_t size;
+    char *entry;
+    gpu_key key;
+} gpu_shader;
+
+// What the shaders of one pipeline ask for together.
+typedef struct gpu_interface {
+    gpu_binding bindings[GPU_MAX_BINDINGS];
+    uint32_t binding_count;
+    bool uses_heap, uses_push_constants;
+} gpu_interface;
+
+// Copies and checks the shader, and adds what it uses to the interface. Free it after a failure too.
+tuff_status gpu_shader_load(const tuff_device *device, const tuff_shader *source, VkShaderStageFlagBits stage,
+                            tuff_float_rules rules, gpu_shader *shader, gpu_interface *interface);
+void gpu_shader_free(gpu_shader *shader);
+
+tuff_status gpu_layout_find(tuff_device *device, const gpu_interface *interface, const gpu_layout **layout);
+void gpu_layouts_destroy_all(tuff_device *device);
+
+// The structs from here to gpu_fixed_state are hashed whole, so all their members have 32 bits.
+typedef struct gpu_targets {
+    VkFormat colors[TUFF_MAX_COLOR_TARGETS], depth, stencil;
+    uint32_t color_count, samples, view_mask;
+} gpu_targets;
+
+typedef struct gpu_blend {
+    VkBool32 enabled[TUFF_MAX_COLOR_TARGETS];
+    VkColorBlendEquationEXT equations[TUFF_MAX_COLOR_TARGETS];
+    VkColorComponentFlags protected_channels[TUFF_MAX_COLOR_TARGETS];
+} gpu_blend;
+
+typedef struct gpu_fixed_state {
+    struct {
+        tuff_topology topology;
+        uint32_t attribute_count, buffers, per_instance; // the last two have a bit for each buffer
+        uint32_t least_strides[TUFF_MAX_VERTEX_BUFFERS];
+        VkVertexInputAttributeDescription attributes[TUFF_MAX_ATTRIBUTES];
+    } input;
+    struct {
+        uint32_t patch_size, wireframe, smooth_lines, depth_clamp;
+    } raster;
+    struct {
+        uint32_t count, shading, alpha_to_coverage;
+    } samples;
+    gpu_targets targets;
+    uint32_t viewports, y_down, subgroup_width, statistics, build_whole;
+} gpu_fixed_state;
+
+// One of the four parts of a graphics pipeline, shared by those that agree on it.
+typedef struct gpu_library {
+    gpu_node node;
+    VkPipeline handle;
+    uint32_t users;
+    bool is_being_built;
+} gpu_library;
+
+typedef struct gpu_pipeline gpu_pipeline;
+
+// A pipeline with one blend state; the only one where blending is dynamic.
+typedef struct gpu_variant {
+    gpu_pipeline *pipeline;
+    struct gpu_variant *next;
+    gpu_blend blend;
+    _Atomic(VkPipeline) handle; // null until it is ready
+    VkPipeline linked;          // kept after the optimised one replaces it, because lists may name it
+    gpu_library *libraries[GPU_LIBRARY_KINDS];
+    _Atomic tuff_status status; // TUFF_TIMEOUT while it is pending
+    char error[256];
+
+    struct gpu_job_queue *queue; // while it waits for a worker
+    struct gpu_variant *earlier_job, *later_job;
+} gpu_variant;
+
+struct gpu_pipeline {
+    gpu_object object;
+    gpu_node node;
+    uint32_t creations; // that no destruction has matched yet
+    uint32_t builders;  // threads at work on its variants
+    bool is_abandoned;  // the last of those destroys it
+
+    VkPipelineBindPoint point;
+    gpu_shader shaders[GPU_MAX_STAGES]; // the fragment shader comes last
+    uint32_t shader_count;
+    VkShaderStageFlags stages;
+    uint32_t *constants, constant_count;
+    gpu_fixed_state state;
+    const gpu_layout *layout;
+    bool uses_heap, uses_push_constants;
+
+    gpu_variant first;             // with blending off
+    _Atomic(gpu_variant *) others; // only ever added to, so reading takes no lock
+    char name[GPU_NAME_SIZE];
+};
+
+typedef struct gpu_job_queue {
+    gpu_variant *first, *last;
+} gpu_job_queue;
+
+typedef struct gpu_pipelines {
+    tuff_mutex lock; // for all below, and for the counts and statuses of pipelines; never held while compiling
+    tuff_condition has_jobs, has_progress;
+    gpu_map pipelines, layouts, libraries, shaders;
+    gpu_job_queue to_build, to_optimize;
+    tuff_thread workers[GPU_MAX_WORKERS];
+    uint32_t worker_count, most_workers, queued_jobs, running_jobs, optimizing_jobs;
+    bool is_stopping;
+
+    const gpu_layout *plain_layout; // with no numbered slots
+    VkPipelineCache cache;
+    gpu_disk_cache disk;
+    tuff_mutex save_lock;  // for the next two
+    gpu_key saved_content; // of the driver's cache on disk, if `cache` holds all of that
+    size_t saved_size;     // of `cache` when it was last read or written
+    _Atomic uint64_t built, linked, optimized, libraries_built, translated;
+} gpu_pipelines;
+
+// In the order of a device's life.
+void gpu_pipelines_init(gpu_pipelines *pipelines);
+tuff_status gpu_pipelines_start(tuff_device *device, const tuff_device_desc *desc);
+void gpu_pipelines_stop(tuff_device *device);
+void gpu_pipelines_shut_down(tuff_device *device);
+void gpu_pipelines_release(gpu_pipelines *pipelines);
+
+tuff_status gpu_caches_open(tuff_device *device, const tuff_device_desc *desc);
+void gpu_caches_close(tuff_device *device);
+
+// With the pipelines' lock held.
+void gpu_variant_enqueue(tuff_device *device, gpu_variant *variant);
+
+// The variant for a blend state, which is queued for building if it is new.
+tuff_status gpu_variant_find(tuff_device *device, gpu_pipeline *pipeline, const gpu_blend *blend,
+                             gpu_variant **variant);
+
+// With no time limit, builds the variant on this thread if no worker has started on it.
+tuff_status gpu_variant_wait(tuff_device *device, gpu_variant *variant, uint64_t timeout_ns);
+
+void gpu_pipeline_destroy(tuff_device *device, gpu_object *object);
+void gpu_pipeline_free(tuff_device *device, gpu_pipeline *pipeline); // one that no thread is building
+
+// The driver's work, with no lock held. The first sets `linked` if it used libraries.
+tuff_status gpu_variant_compile(tuff_device *device, gpu_variant *variant, VkPipeline *handle);
+tuff_status gpu_variant_optimize(tuff_device *device, const gpu_variant *variant, VkPipeline *handle);
+void gpu_variant_release(tuff_device *device, gpu_variant *variant);
+
+static inline VkPrimitiveTopology gpu_topology(tuff_topology topology) {
+    static const VkPrimitiveTopology topologies[] = {
+        VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN,
+        VK_PRIMITIVE_TOPOLOGY_LINE_LIST,     VK_PRIMITIVE_TOPOLOGY_LINE_STRIP,     VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
+        VK_PRIMITIVE_TOPOLOGY_PATCH_LIST};
+    return topologies[topology];
+}
+
+// The list topology that stands for its class.
+static inline tuff_topology gpu_topology_class(tuff_topology topology) {
+    if (topology < TUFF_TOPOLOGY_LINES) return TUFF_TOPOLOGY_TRIANGLES;
+    return topology == TUFF_TOPOLOGY_LINE_STRIP ? TUFF_TOPOLOGY_LINES : topology;
+}
+
+#endif

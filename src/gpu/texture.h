@@ -1,0 +1,121 @@
+// Formats, textures, samplers and the bindless heap.
+#ifndef TUFF_SRC_GPU_TEXTURE_H
+#define TUFF_SRC_GPU_TEXTURE_H
+
+#include "gpu/object.h"
+#include "gpu/vma.h"
+
+typedef enum gpu_format_kind {
+    GPU_FORMAT_COLOR,
+    GPU_FORMAT_UINT,
+    GPU_FORMAT_SINT,
+    GPU_FORMAT_BLOCK,
+    GPU_FORMAT_DEPTH,
+    GPU_FORMAT_STENCIL, // with depth
+} gpu_format_kind;
+
+typedef struct gpu_format {
+    const char *name;
+    VkFormat vulkan;
+    uint32_t size;
+    gpu_format_kind kind;
+} gpu_format;
+
+// All zero for a value that names no format.
+const gpu_format *gpu_format_of(tuff_format format);
+VkImageAspectFlags gpu_format_aspects(const gpu_format *format);
+VkFormatProperties gpu_format_properties(const tuff_device *device, const gpu_format *format);
+
+static inline uint32_t gpu_format_side(const gpu_format *format) {
+    return format->kind == GPU_FORMAT_BLOCK ? 4 : 1;
+}
+
+static inline bool gpu_format_is_depth(const gpu_format *format) {
+    return format->kind >= GPU_FORMAT_DEPTH;
+}
+
+static inline bool gpu_format_is_integer(const gpu_format *format) {
+    return format->kind == GPU_FORMAT_UINT || format->kind == GPU_FORMAT_SINT;
+}
+
+static inline VkCompareOp gpu_compare_op(tuff_compare compare, VkCompareOp by_default) {
+    return compare == TUFF_COMPARE_DEFAULT ? by_default : (VkCompareOp)(compare - TUFF_COMPARE_NEVER);
+}
+
+// An image is always in the general layout. A view is a texture whose `owner` is another.
+typedef struct gpu_texture {
+    gpu_object object;
+    struct gpu_texture *owner;
+    _Atomic uint32_t users; // of an owner: itself and its views
+    VkImage image;
+    VmaAllocation allocation;
+
+    tuff_texture_desc desc; // with no defaults left
+    const gpu_format *format;
+    uint32_t support; // of the format
+    uint32_t first_mip, first_layer;
+    VkImageView sampled_view;
+    VkImageView mip_view; // the first mip with every aspect, and cubes as arrays: for storage and targets
+    uint32_t sampled_slot, storage_slot;
+    char name[GPU_NAME_SIZE];
+} gpu_texture;
+
+typedef struct gpu_sampler {
+    gpu_object object;
+    VkSampler handle;
+    uint32_t slot;
+} gpu_sampler;
+
+VkImageViewType gpu_texture_view_type(const gpu_texture *texture, bool of_mip_view);
+void gpu_texture_destroy(tuff_device *device, gpu_object *object);
+void gpu_sampler_destroy(tuff_device *device, gpu_object *object);
+
+// A checked tuff_texture_region, in the image's own mips and layers.
+typedef struct gpu_box {
+    const gpu_texture *texture;
+    VkImageSubresourceLayers layers;
+    VkOffset3D offset;
+    VkExtent3D extent;
+} gpu_box;
+
+// How a box lies in memory. A row is of texels or of blocks, and `slices` counts layers too.
+typedef struct gpu_rows {
+    uint32_t block_size, rows, slices;
+    uint64_t row_size, pitch, total;
+} gpu_rows;
+
+tuff_status gpu_box_find(tuff_device *device, const tuff_texture_region *region, gpu_box *box);
+tuff_status gpu_box_rows(const gpu_box *box, uint64_t row_pitch, tuff_queue queue, gpu_rows *rows);
+bool gpu_boxes_overlap(const gpu_box *a, const gpu_box *b);
+
+// Gives `to` the size of `from`, if that fits and the two do not overlap then.
+tuff_status gpu_box_fit(gpu_box *to, const gpu_box *from);
+
+// Checks and records, for both lists and uploads. The check of a copy fits `to`.
+tuff_status gpu_box_check_copy(gpu_box *to, gpu_box *from, tuff_queue queue);
+tuff_status gpu_box_check_clear(const gpu_box *box, const tuff_clear_value *value, tuff_queue queue);
+void gpu_box_record_copy(tuff_cmd *cmd, const gpu_box *to, const gpu_box *from);
+void gpu_box_record_clear(tuff_cmd *cmd, const gpu_box *box, const tuff_clear_value *value);
+
+// The bindings of set 2.
+typedef enum gpu_slot_kind { GPU_SLOT_SAMPLER, GPU_SLOT_SAMPLED, GPU_SLOT_STORAGE, GPU_SLOT_KINDS } gpu_slot_kind;
+
+// Slots are guarded by the device's `lock`.
+typedef struct gpu_heap {
+    VkDescriptorSetLayout layout;
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+    struct {
+        uint32_t capacity, touched, free_count;
+        uint32_t *free;
+    } slots[GPU_SLOT_KINDS];
+    VkDescriptorImageInfo fallbacks[GPU_SLOT_KINDS]; // what slot zero holds
+} gpu_heap;
+
+tuff_status gpu_heap_init(tuff_device *device);
+tuff_status gpu_heap_add_fallbacks(tuff_device *device);
+void gpu_heap_shut_down(tuff_device *device);
+tuff_status gpu_heap_add(tuff_device *device, gpu_slot_kind kind, VkSampler sampler, VkImageView view, uint32_t *slot);
+void gpu_heap_remove(tuff_device *device, gpu_slot_kind kind, uint32_t slot); // slot zero stays
+
+#endif
