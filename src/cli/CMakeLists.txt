@@ -14,13 +14,16 @@ tuff_add_program(tuff_cli
   SOURCES
     camera.c
     info.c
+    kernel.c
     main.c
     outputs.c
     picture.c
     process.c
     render.c
+    run.c
+    run_arguments.c
     settings.c
     studio.c
-  LIBRARIES tuff_cli_support tuff_io tuff_render)
+  LIBRARIES tuff_cli_support tuff_glsl tuff_io tuff_render)
 set_target_properties(tuff_cli PROPERTIES OUTPUT_NAME tuff)
 tuff_install_program(tuff_cli)

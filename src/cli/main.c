@@ -16,6 +16,7 @@ typedef struct command {
 
 static const command commands[] = {
     {"render", cli_render, "turn a model into a picture"},
+    {"run", cli_run, "run a GLSL compute shader over NumPy arrays"},
     {"info", cli_info, "list the GPUs and what they can do"},
 };
 
