@@ -75,7 +75,7 @@ install: all
 	$(RUN) cmake --install build --prefix "$(PREFIX)"
 
 package: all
-	$(RUN) tools/package build
+	$(RUN) tools/package build build
 
 bundle: all
 	$(RUN) tools/bundle build $(WITH)

@@ -30,7 +30,7 @@ endfunction()
 function(tuff_install_package)
   set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/tuff)
   install(DIRECTORY include/tuff TYPE INCLUDE)
-  install(FILES LICENSE TYPE DOC)
+  install(FILES CHANGELOG.md LICENSE TYPE DOC)
   install(DIRECTORY docs/ TYPE DOC)
   install(EXPORT tuff NAMESPACE tuff:: FILE tuffTargets.cmake DESTINATION ${destination})
   configure_package_config_file(cmake/tuffConfig.cmake.in tuffConfig.cmake
