@@ -206,6 +206,13 @@ TUFF_API tuff_status tuff_material_check(const tuff_material *material);
 TUFF_API tuff_status tuff_instance_check(const tuff_instance *instance); // all but its references to the mesh
 TUFF_API tuff_status tuff_light_check(const tuff_light *light);
 
+// What the visible instances of a valid scene draw, each placement counted.
+typedef struct tuff_scene_counts {
+    uint64_t triangles, lines, points;
+} tuff_scene_counts;
+
+TUFF_API tuff_scene_counts tuff_scene_count(const tuff_scene *scene);
+
 // Moves instances, joints, morph weights, lights and cameras to where an animation has them at `time` seconds, clamped
 // to its ends. TUFF_NONE is the rest pose.
 TUFF_API tuff_status tuff_scene_pose(tuff_scene *scene, uint32_t animation, double time);

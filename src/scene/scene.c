@@ -64,6 +64,16 @@ uint32_t tuff_primitive_element_count(const tuff_primitive *primitive) {
     return (primitive->indices ? primitive->index_count : primitive->vertex_count) / shape_corners(primitive->shape);
 }
 
+tuff_scene_counts tuff_scene_count(const tuff_scene *scene) {
+    uint64_t by_shape[TUFF_SHAPE_POINTS + 1] = {0};
+    for (uint32_t i = 0; i < scene->instance_count; i++) {
+        const tuff_mesh *mesh = &scene->meshes[scene->instances[i].mesh];
+        for (uint32_t j = 0; !scene->instances[i].hidden && j < mesh->primitive_count; j++)
+            by_shape[mesh->primitives[j].shape] += tuff_primitive_element_count(&mesh->primitives[j]);
+    }
+    return (tuff_scene_counts){by_shape[TUFF_SHAPE_TRIANGLES], by_shape[TUFF_SHAPE_LINES], by_shape[TUFF_SHAPE_POINTS]};
+}
+
 tuff_material tuff_material_default(void) {
     return (tuff_material){.base_color = {1, 1, 1, 1},
                            .metallic = 1,
