@@ -1,11 +1,10 @@
 find_package(assimp CONFIG REQUIRED)
 find_package(draco CONFIG REQUIRED)
-find_package(jansson CONFIG REQUIRED)
 find_package(libdeflate CONFIG REQUIRED)
 find_package(meshoptimizer CONFIG REQUIRED)
 find_package(OpenEXR CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libjpeg libpng libwebp)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET jansson libjpeg libpng libwebp)
 
 tuff_add_library(tuff_io
   SOURCES
@@ -17,7 +16,7 @@ tuff_add_library(tuff_io
     image/exr.c image/hdr.c image/jpeg.c image/load.c image/png.c image/save.c image/webp.c
   PUBLIC tuff_scene
   PRIVATE
-    tuff_base assimp::assimp draco::draco jansson::jansson libdeflate::libdeflate_shared
+    tuff_base assimp::assimp draco::draco libdeflate::libdeflate_shared
     meshoptimizer::meshoptimizer OpenEXR::OpenEXRCore PkgConfig::codecs)
 
 # The loops over vertices and pixels vectorise only at this level.

@@ -18,6 +18,11 @@ static bool looks_like_json(tuff_bytes bytes) {
     return bytes_start_with(bytes, "{");
 }
 
+static bool is_utf16(tuff_bytes bytes) {
+    return (bytes_start_with(bytes, "\xFF\xFE") || bytes_start_with(bytes, "\xFE\xFF")) &&
+           !foreign_is_binary_stl(bytes);
+}
+
 // The content decides where it can, since scraped files often have the wrong ending.
 static void read_any_format(void *argument) {
     loader *load = argument;
@@ -27,6 +32,8 @@ static void read_any_format(void *argument) {
         LOADER_FAIL(load, TUFF_ERROR_DATA, "the file is empty");
     else if (bytes_start_with(file->bytes, "version https://git-lfs"))
         LOADER_FAIL(load, TUFF_ERROR_DATA, "this is a Git LFS pointer, not the model; `git lfs pull` fetches that");
+    else if (is_utf16(file->bytes))
+        LOADER_FAIL(load, TUFF_ERROR_DATA, "the file is UTF-16 text; save it as UTF-8");
     else if (bytes_start_with(file->bytes, "glTF") && !foreign_is_binary_stl(file->bytes))
         gltf_read_binary(load, file);
     else if ((looks_like_json(file->bytes) && !foreign_is_binary_stl(file->bytes)) || strcasecmp(ending, "gltf") == 0)

@@ -171,15 +171,16 @@ input *reference_read(loader *load, const char *reference, reference_style style
     char *real = search(load, reference, style, &outside);
     input *file = real ? read_once(load, real) : NULL;
     if (!real && outside)
-        LOADER_FAIL(load, TUFF_ERROR_DATA,
-                    "\"%.300s\" leads outside %s; if you trust the model, name a wider folder with "
-                    "--asset-root",
-                    reference, load->root);
+        tuff_error_set(TUFF_ERROR_DATA,
+                       "\"%.300s\" leads outside %s; if you trust the model, name a wider folder with "
+                       "--asset-root",
+                       reference, load->root);
     else if (!real && isalpha((unsigned char)reference[0]) && reference[1] == ':')
         tuff_error_set(TUFF_ERROR_DATA,
                        "\"%.300s\" is missing: it is on a Windows drive, which no --asset-root reaches", reference);
     else if (!real)
         tuff_error_set(TUFF_ERROR_DATA, "\"%.300s\" is missing from %s", reference, load->folder);
+    if (!real && outside && style != REFERENCE_HINT) loader_try(load, TUFF_ERROR_DATA);
     free(real);
     return file;
 }

@@ -6,7 +6,8 @@
 
 typedef enum reference_style {
     REFERENCE_URI,  // glTF's
-    REFERENCE_PATH, // OBJ's and FBX's, often as it was on the author's machine
+    REFERENCE_PATH, // OBJ's and PLY's
+    REFERENCE_HINT, // FBX's: where the file was on the author's machine, so one outside the root is just missing
 } reference_style;
 
 // A reference that leaves the asset root fails the load. One that leads nowhere gives NULL and sets the last error but

@@ -63,7 +63,7 @@ static input *named_file(material_reader *reader, const char *name) {
     loader *load = reader->from->load;
     if (!loader_ok(load)) return NULL;
     input *file = embedded_file(reader->from, name);
-    if (!file) file = reference_read(load, name, REFERENCE_PATH);
+    if (!file) file = reference_read(load, name, reader->from->format == FORMAT_FBX ? REFERENCE_HINT : REFERENCE_PATH);
     char label[LABEL_CAPACITY / 2];
     snprintf(label, sizeof label, "the material \"%.100s\"", reader->out->name ? reader->out->name : "");
     if (!loader_ok(load))

@@ -45,11 +45,21 @@ static uint32_t find_node(const tree *all, const struct aiString *name) {
     return 0;
 }
 
-// The root undoes the move to the origin that vetting made. FBX counts in centimetres, and scenes in metres.
+// An FBX states its unit in centimetres.
+static double metres_a_unit(const struct aiMetadata *facts) {
+    for (uint32_t i = 0; facts && i < facts->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &facts->mValues[i];
+        if (strcmp(facts->mKeys[i].data, "UnitScaleFactor") != 0 || entry->mType != AI_FLOAT) continue;
+        if (*(const float *)entry->mData > 0) return *(const float *)entry->mData / 100.0;
+    }
+    return 0.01;
+}
+
+// The root undoes the move to the origin that vetting made. Some releases of assimp put the unit there, and some not.
 static mat4d root_transform(const import *from) {
-    double unit = from->format == FORMAT_FBX ? 0.01 : 1;
-    mat4d placement = mat4d_compose(from->vet->origin, (double[4]){0}, (double[3]){unit, unit, unit});
     mat4d own = to_matrix(&from->source->mRootNode->mTransformation);
+    double unit = from->format == FORMAT_FBX ? metres_a_unit(from->source->mMetaData) / mat4d_max_scale(&own) : 1;
+    mat4d placement = mat4d_compose(from->vet->origin, (double[4]){0}, (double[3]){unit, unit, unit});
     return mat4d_mul(&placement, &own);
 }
 

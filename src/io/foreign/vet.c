@@ -1,5 +1,6 @@
 #include "io/foreign/vet.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -106,14 +107,29 @@ double vet_coordinate(vetting *vet, double value, size_t axis) {
     return value - vet->origin[axis];
 }
 
+// assimp miscounts numbers without a leading digit, reads only 15 decimals, and overflows on long whole numbers.
+static bool is_plain_number(tuff_bytes word) {
+    const char *text = word.data;
+    return word.size < 17 && isdigit((unsigned char)text[text[0] == '-']) && !memchr(text, 'x', word.size);
+}
+
+static void replace_number(vetting *vet, tuff_bytes word, double value) {
+    char text[32];
+    vet_replace(vet, word, text, (size_t)snprintf(text, sizeof text, " %.8e", value));
+}
+
 void vet_text_coordinate(vetting *vet, tuff_bytes word, size_t axis) {
     double value = vet_number(vet, word);
     if (!(fabs(value) <= FLT_MAX)) vet_fail_at_line(vet, "a position is not finite");
     value = vet_coordinate(vet, value, axis);
-    // assimp reads only the first 15 decimals, and overflows on long whole numbers.
-    if (!vet->is_second_walk && word.size < 20) return;
-    char text[32];
-    vet_replace(vet, word, text, (size_t)snprintf(text, sizeof text, "%.8e", value));
+    if (vet->is_second_walk || !is_plain_number(word)) replace_number(vet, word, value);
+}
+
+void vet_text_value(vetting *vet, tuff_bytes word) {
+    // Windows prints a NaN as 1.#QNAN or -1.#IND.
+    double value = memchr(word.data, '#', word.size) ? NAN : vet_number(vet, word);
+    bool is_finite = fabs(value) <= FLT_MAX;
+    if (!is_finite || !is_plain_number(word)) replace_number(vet, word, is_finite ? value : 0);
 }
 
 static void walk_once(vetting *vet, vet_fn *walk) {

@@ -58,4 +58,7 @@ double vet_number(vetting *vet, tuff_bytes word);
 double vet_coordinate(vetting *vet, double value, size_t axis);
 void vet_text_coordinate(vetting *vet, tuff_bytes word, size_t axis);
 
+// Any other number of a vertex. One that is not finite becomes zero.
+void vet_text_value(vetting *vet, tuff_bytes word);
+
 #endif

@@ -74,19 +74,31 @@ static bool is_value(tuff_bytes word) {
     return word.size > 0 && !bytes_start_with(word, "#");
 }
 
-// assimp would skip a vertex with another number of values, and every later index would be off by one.
+// Keeps `kept` values, and drops the rest of the line. assimp would skip a line with a number of values that it does
+// not expect, and every later index would be off by one.
+static void vet_values(vetting *vet, size_t kept) {
+    for (size_t i = 0; i < kept; i++) vet_text_value(vet, vet_word(vet));
+    tuff_bytes rest = vet_rest_of_line(vet);
+    if (rest.size > 0) vet_replace(vet, rest, "", 0);
+}
+
+static size_t count_values(const vetting *vet) {
+    vetting ahead = *vet;
+    size_t count = 0;
+    while (is_value(vet_word(&ahead))) count++;
+    return count;
+}
+
+// A fourth value is a weight, which matters only to curves. Further ones are a colour.
 static void vet_vertex(vetting *vet) {
     for (size_t axis = 0; axis < 3; axis++) vet_text_coordinate(vet, vet_word(vet), axis);
-    const char *extras = vet->at;
-    size_t count = 0;
-    for (tuff_bytes word = vet_word(vet); is_value(word); word = vet_word(vet), count++) vet_number(vet, word);
-    if (count == 0 || count == 3) return;
-    if (count != 1 && count != 4)
-        vet_fail_at_line(vet, "a vertex has %zu values, not 3, or 6 with a colour", count + 3);
-    // A weight matters only to curves, and a colour's alpha is not used.
-    vet->at = extras;
-    for (size_t i = 1; i < count; i++) vet_word(vet);
-    vet_replace(vet, vet_word(vet), "", 0);
+    vet_values(vet, count_values(vet) >= 3 ? 3 : 0);
+}
+
+static void vet_uv(vetting *vet) {
+    bool lacks_v = count_values(vet) == 1;
+    vet_values(vet, lacks_v ? 1 : 2);
+    if (lacks_v) vet_replace(vet, (tuff_bytes){vet->at, 0}, " 0", 2);
 }
 
 static void vet_corner(vetting *vet, tuff_bytes word, obj_counts *counts) {
@@ -124,13 +136,17 @@ static void vet_statement(vetting *vet, obj_counts *counts) {
     if (word_is(keyword, "v")) {
         counts->defined[POSITIONS]++;
         vet_vertex(vet);
+    } else if (word_is(keyword, "vt")) {
+        counts->defined[UVS]++;
+        vet_uv(vet);
+    } else if (word_is(keyword, "vn")) {
+        counts->defined[NORMALS]++;
+        vet_values(vet, 3);
     } else if (word_is(keyword, "f") || word_is(keyword, "l") || word_is(keyword, "p")) {
         vet_element(vet, keyword, counts);
     } else if (word_is(keyword, "mtllib") && !vet->is_second_walk) {
         read_libraries(vet);
     }
-    counts->defined[UVS] += word_is(keyword, "vt");
-    counts->defined[NORMALS] += word_is(keyword, "vn");
     counts->has_material |= word_is(keyword, "usemtl");
 }
 

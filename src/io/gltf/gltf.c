@@ -138,10 +138,9 @@ static void read_document(loader *load, tuff_bytes text, gltf_view binary_chunk)
     json_t *root = json_loadb(text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
     if (!root) {
         bool too_deep = json_error_code(&error) == json_error_stack_overflow;
-        bool is_utf16 = bytes_start_with(text, "\xFF\xFE") || bytes_start_with(text, "\xFE\xFF");
         LOADER_FAIL(load, too_deep ? TUFF_ERROR_LIMIT : TUFF_ERROR_DATA, "the JSON %s at line %d, column %d: %s",
                     too_deep ? "passes the limit on nesting" : "is broken or truncated", error.line, error.column,
-                    is_utf16 ? "the file is UTF-16, and glTF must be UTF-8" : error.text);
+                    error.text);
         return;
     }
     static void (*const steps[])(gltf *) = {
