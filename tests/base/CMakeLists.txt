@@ -1,0 +1,1 @@
+tuff_add_test(base SOURCES base.c LIBRARIES tuff_programs)

@@ -1,0 +1,88 @@
+// Sizes, arrays, errors, parallel jobs and files.
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/os.h"
+#include "base/parallel.h"
+#include "io/checks.h"
+#include "programs/programs.h"
+
+TEST(sizes_saturate) {
+    assert_true(tuff_size_add(UINT64_MAX - 1, 2) == UINT64_MAX);
+    assert_true(tuff_size_mul(UINT64_C(1) << 32, UINT64_C(1) << 32) == UINT64_MAX);
+    assert_true(tuff_align_up(UINT64_MAX - 1, 16) == UINT64_MAX);
+    assert_int_equal(tuff_align_up(13, 12), 24);
+    assert_true(tuff_range_fits(8, 0, 8));
+    assert_false(tuff_range_fits(8, UINT64_MAX - 3, 16));
+}
+
+TEST(an_array_that_cannot_grow_keeps_its_items) {
+    TUFF_ARRAY(int) array = {0};
+    for (int i = 0; i < 1000; i++) assert_true(TUFF_ARRAY_PUSH(&array, i));
+    assert_false(TUFF_ARRAY_RESERVE(&array, SIZE_MAX / 2));
+    assert_int_equal(tuff_last_status(), TUFF_ERROR_OUT_OF_MEMORY);
+    CHECK_VALUES(array.items + 998, 998, 999);
+    free(array.items);
+}
+
+TEST(an_error_can_quote_the_last_one) {
+    tuff_error_set(TUFF_ERROR_DATA, "inner");
+    tuff_error_set(TUFF_ERROR_LIMIT, "outer: %s", tuff_last_error());
+    assert_string_equal(tuff_last_error(), "outer: inner");
+    assert_int_equal(tuff_last_status(), TUFF_ERROR_LIMIT);
+}
+
+static tuff_status add_or_fail(void *sum, size_t index) {
+    *(atomic_size_t *)sum += index;
+    return index >= 700 ? TUFF_FAIL(TUFF_ERROR_DATA, "job %zu", index) : TUFF_OK;
+}
+
+TEST(each_job_runs_once_and_the_first_failure_wins) {
+    for (uint32_t threads = 0; threads < 9; threads++) {
+        atomic_size_t sum = 0;
+        CHECK_OK(tuff_parallel_for(700, threads, add_or_fail, &sum));
+        assert_int_equal(sum, 699 * 700 / 2);
+        CHECK_FAILS(tuff_parallel_for(1000, threads, add_or_fail, &sum), TUFF_ERROR_DATA, "job 700");
+    }
+}
+
+static tuff_status count_entry(void *count, const char *name) {
+    (void)name;
+    ++*(int *)count;
+    return TUFF_OK;
+}
+
+TEST(a_write_replaces_the_whole_file_and_leaves_nothing_else) {
+    char *folder = scratch_create();
+    CHECK(folder && chdir(folder) == 0, "no scratch folder");
+    CHECK_OK(tuff_os_folder_create("a/b"));
+    CHECK_OK(tuff_os_file_write("a/b/file", (tuff_bytes[]){{"a longer text", 13}}, 1));
+    assert_int_equal(symlink("b/file", "a/link"), 0);
+    CHECK_OK(tuff_os_file_write("a/link", (tuff_bytes[]){{"one", 3}, {NULL, 0}, {"two", 3}}, 3));
+    void *bytes;
+    size_t size;
+    CHECK_FAILS(tuff_os_file_read("a/b/file", 5, &bytes, &size), TUFF_ERROR_LIMIT, "6 bytes");
+    CHECK_OK(tuff_os_file_read("a/b/file", 6, &bytes, &size));
+    assert_string_equal(bytes, "onetwo");
+    free(bytes);
+    int count = 0;
+    CHECK_OK(tuff_os_folder_list("a/b", count_entry, &count));
+    assert_int_equal(count, 1);
+    CHECK_FAILS(tuff_os_folder_create("a/b/file"), TUFF_ERROR_SYSTEM, "a/b/file");
+    CHECK_FAILS(tuff_os_file_write("a/absent/file", NULL, 0), TUFF_ERROR_SYSTEM, "a/absent/file");
+    assert_int_equal(chdir("/"), 0);
+    scratch_remove(folder);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sizes_saturate),
+        cmocka_unit_test(an_array_that_cannot_grow_keeps_its_items),
+        cmocka_unit_test(an_error_can_quote_the_last_one),
+        cmocka_unit_test(each_job_runs_once_and_the_first_failure_wins),
+        cmocka_unit_test(a_write_replaces_the_whole_file_and_leaves_nothing_else),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,29 @@
+find_package(meshoptimizer CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(test_codecs REQUIRED IMPORTED_TARGET libjpeg libpng)
+
+add_library(tuff_io_test_support STATIC exercise.c support.c)
+tuff_configure_target(tuff_io_test_support)
+target_include_directories(tuff_io_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(tuff_io_test_support PUBLIC tuff_io tuff_programs cmocka::cmocka PkgConfig::cli_jansson)
+
+foreach(name foreign gltf_geometry gltf_materials gltf_nodes gltf_refusals images mutation references samples)
+  tuff_add_test(io_${name}
+    SOURCES ${name}.c
+    LIBRARIES tuff_io_test_support meshoptimizer::meshoptimizer PkgConfig::test_codecs)
+endforeach()
+
+# Only Clang has libFuzzer. Other compilers still compile the target's source, so that it stays in order.
+foreach(ending glb gltf hdr npy ply)
+  if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+    tuff_add_program(fuzz_${ending} SOURCES fuzz.c LIBRARIES tuff_io_test_support)
+    target_link_options(fuzz_${ending} PRIVATE -fsanitize=fuzzer)
+  elseif(ending STREQUAL "glb")
+    add_library(fuzz_${ending} OBJECT fuzz.c)
+    tuff_configure_target(fuzz_${ending})
+    target_link_libraries(fuzz_${ending} PRIVATE tuff_io_test_support)
+  else()
+    break()
+  endif()
+  target_compile_definitions(fuzz_${ending} PRIVATE FUZZ_ENDING="${ending}")
+endforeach()

@@ -1,0 +1,68 @@
+#include "io/exercise.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tuff/io.h>
+
+static void ignore_message(void *user, tuff_severity severity, const char *text) {
+    (void)user, (void)severity, (void)text;
+}
+
+// The limits keep each run short.
+static const tuff_load_desc DESC = {
+    .limits = {.image_pixels = 1 << 16, .triangles = 1 << 12, .instances = 1 << 10, .expansion = 1},
+    .lenient = true,
+    .threads = 1,
+    .on_message = ignore_message};
+
+static void require(bool condition, const char *promise) {
+    if (condition) return;
+    fprintf(stderr, "broken promise: %s; the last error: %s\n", promise, tuff_last_error());
+    abort();
+}
+
+static bool exercise_model(const char *ending, const void *bytes, size_t size) {
+    char name[32];
+    snprintf(name, sizeof name, "input.%s", ending);
+    tuff_load_desc desc = DESC;
+    desc.variant = size % 4 == 0 && strstr(ending, "gl") ? "0" : NULL;
+    tuff_scene *scene = tuff_scene_load_memory(bytes, size, name, &desc);
+    if (!scene) {
+        require(strncmp(tuff_last_error(), name, strlen(name)) == 0, "an error names the file");
+        return false;
+    }
+    tuff_bounds bounds;
+    if (tuff_scene_bounds(scene, &bounds) == TUFF_OK) require(isfinite(bounds.radius), "bounds are finite");
+    for (uint32_t i = 0; i < tuff_scene_animation_count(scene); i++) {
+        require(tuff_scene_pose(scene, i, tuff_scene_animation(scene, i).duration / 3) == TUFF_OK, "it can be posed");
+        if (tuff_scene_check(scene) == TUFF_OK) tuff_scene_bounds(scene, &bounds);
+    }
+    tuff_scene_destroy(scene);
+    return true;
+}
+
+static bool exercise_environment(const void *bytes, size_t size) {
+    tuff_image image;
+    if (tuff_environment_load_memory(bytes, size, &DESC, &image) != TUFF_OK) return false;
+    const float *light = image.pixels;
+    for (size_t i = 0; i < 4 * (size_t)image.width * image.height; i++)
+        require(isfinite(light[i]) && light[i] >= 0, "light is finite and not negative");
+    tuff_image_free(&image);
+    return true;
+}
+
+static bool exercise_array(const void *bytes, size_t size) {
+    tuff_ndarray array;
+    if (tuff_ndarray_load_memory(bytes, size, &array) != TUFF_OK) return false;
+    require(tuff_ndarray_size(&array) <= size, "an array is no larger than its file");
+    tuff_ndarray_free(&array);
+    return true;
+}
+
+bool exercise(const char *ending, const void *bytes, size_t size) {
+    if (strcmp(ending, "hdr") == 0) return exercise_environment(bytes, size);
+    if (strcmp(ending, "npy") == 0) return exercise_array(bytes, size);
+    return exercise_model(ending, bytes, size);
+}

@@ -1,0 +1,10 @@
+// What the fuzz targets and the mutation test do with an input. Both abort if a promise of the libraries is broken.
+#ifndef TUFF_TESTS_IO_EXERCISE_H
+#define TUFF_TESTS_IO_EXERCISE_H
+
+#include <tuff/status.h>
+
+// `ending` is "gltf", "glb", "obj", "ply", "stl", "hdr" or "npy". Gives whether the input was accepted.
+bool exercise(const char *ending, const void *bytes, size_t size);
+
+#endif

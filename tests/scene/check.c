@@ -1,0 +1,86 @@
+// tuff_scene_check names whatever would mislead the renderer.
+#include <tuff/scene.h>
+
+#include "io/checks.h"
+
+typedef struct sample {
+    float positions[9], weights[12], joint_matrices[32];
+    uint32_t indices[3], elements[1];
+    uint16_t joints[12];
+    tuff_image image;
+    tuff_material material;
+    tuff_meshlet meshlet;
+    tuff_meshlets meshlets;
+    tuff_primitive primitive;
+    tuff_mesh mesh;
+    tuff_instance instance;
+    tuff_light light;
+    tuff_scene scene;
+} sample;
+
+static void make_valid(sample *s) {
+    *s = (sample){.indices = {0, 1, 2},
+                  .elements = {0x020100},
+                  .joints = {1},
+                  .image = {1, 1, 4, TUFF_PIXEL_U8, s},
+                  .material = tuff_material_default(),
+                  .meshlet = {.vertex_count = 3, .element_count = 1},
+                  .meshlets = {1, 3, 1, &s->meshlet, s->indices, s->elements},
+                  .primitive = {.vertex_count = 3,
+                                .index_count = 3,
+                                .indices = s->indices,
+                                .positions = s->positions,
+                                .influences = 4,
+                                .joints = s->joints,
+                                .weights = s->weights,
+                                .meshlets = &s->meshlets},
+                  .mesh = {"hull", 1, &s->primitive},
+                  .instance = {.joint_count = 2, .joint_matrices = s->joint_matrices},
+                  .light = {.kind = TUFF_LIGHT_SPOT, .direction = {0, 0, 1}, .outer_cone = 1},
+                  .scene = {1, 1, 1, 1, 1, .images = &s->image, .materials = &s->material, .meshes = &s->mesh,
+                            .instances = &s->instance, .lights = &s->light}};
+    s->material.maps[TUFF_MAP_NORMAL].image = &s->image;
+    CHECK_OK(tuff_scene_check(&s->scene));
+}
+
+#define SPOIL(change, message) (make_valid(&s), (change), check_refused(&s, message))
+
+static void check_refused(const sample *s, const char *message) {
+    CHECK_FAILS(tuff_scene_check(&s->scene), TUFF_ERROR_DATA, message);
+}
+
+TEST(each_fault_is_named) {
+    sample s;
+    SPOIL(s.indices[1] = 3, "meshes[0] (hull): primitives[0]: it has the index 3, but only 3 vertices");
+    SPOIL(s.primitive.index_count = 2, "not a multiple of 3");
+    SPOIL(s.positions[7] = NAN, "positions are not finite at vertex 2");
+    SPOIL(s.weights[0] = -INFINITY, "weights are not finite");
+    SPOIL(s.primitive.positions = NULL, "positions is NULL");
+    SPOIL(s.primitive.material = 1, "material is 1");
+    SPOIL(s.primitive.influences = 3, "influences");
+    SPOIL(s.primitive.target_count = 1, "targets is NULL");
+    SPOIL(s.elements[0] = 0x030100, "meshlets[0]: a corner");
+    SPOIL(s.elements[0] = 0x0000FF, "meshlets[0]: a corner");
+    SPOIL(s.meshlet.first_element = UINT32_MAX, "meshlets[0]");
+    SPOIL(s.joints[11] = 2, "instances[0]: its mesh uses the joint index 2");
+    SPOIL(s.joint_matrices[31] = NAN, "joint matrix");
+    SPOIL(s.instance.mesh = 1, "mesh is 1");
+    SPOIL(s.instance.transform[3] = 1, "last row");
+    SPOIL(s.instance.transform[12] = INFINITY, "transform is not finite");
+    SPOIL(s.instance.weight_count = 1, "weights is NULL");
+    SPOIL(s.image.channels = 3, "images[0]");
+    SPOIL(s.material.sheen_color[2] = -1, "materials[0]: sheen_color");
+    SPOIL(s.material.maps[TUFF_MAP_NORMAL].uv_set = 2, "uv_set");
+    SPOIL(s.scene.image_count = 0, "does not point into the scene's images");
+    SPOIL(s.light.direction[2] = 0, "lights[0]: the direction");
+    SPOIL(s.light.inner_cone = 1.5f, "cones");
+    SPOIL(s.light.intensity = NAN, "intensity");
+    SPOIL(s.scene.meshes = NULL, "NULL");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_fault_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
