@@ -33,7 +33,8 @@ TUFF_API tuff_status tuff_renderer_set_instances(tuff_renderer *renderer, uint32
 // The others keep their indices, and tuff_renderer_set_instances can fill the gap.
 TUFF_API tuff_status tuff_renderer_remove_instance(tuff_renderer *renderer, uint32_t index);
 
-// Its maps must point into the `images` array that tuff_renderer_set_scene saw. The pixels need not exist any more.
+// Its maps must point into the `images` array that tuff_renderer_set_scene saw. An image that no material has used in
+// the same way (as sRGB, or as linear) is read now.
 TUFF_API tuff_status tuff_renderer_set_material(tuff_renderer *renderer, uint32_t index, const tuff_material *material);
 
 TUFF_API tuff_status tuff_renderer_set_lights(tuff_renderer *renderer, const tuff_light *lights, uint32_t count);
@@ -111,8 +112,14 @@ typedef struct tuff_request {
     uint32_t seed;
     // Each request adds its samples to those of the temporal requests just before it, for a viewer's moving camera.
     bool temporal;
-    bool keep_on_gpu; // no readback: results have addresses but no pixels
-    void *user;       // comes back in the result
+    // For this request only, the first `transform_count` instances take their transforms from GPU memory: 16 floats
+    // each. `bounds` is then needed: a box that they stay in, to which shadow maps and depth ranges are fitted.
+    tuff_address transforms;
+    uint32_t transform_count;
+    const tuff_bounds *bounds;
+    tuff_ticket after; // work that the request waits for, such as the list that writes the transforms
+    bool keep_on_gpu;  // no readback: results have addresses but no pixels
+    void *user;        // comes back in the result
 } tuff_request;
 
 // The views follow each other in `image.pixels` and at `gpu`: N x height x width x channels.
@@ -126,9 +133,10 @@ typedef struct tuff_result {
     void *user;
     uint32_t view_count;
     tuff_output color, aovs[TUFF_AOV_COUNT];
-    tuff_mode mode; // as used
-    tuff_raster raster;
+    tuff_mode mode;     // as used
+    tuff_raster raster; // TUFF_RASTER_AUTO in forward mode
     uint32_t samples;
+    uint32_t meshlets_drawn; // after culling, over all samples and shadow maps; 0 in forward mode
     double gpu_ms;
 } tuff_result;
 

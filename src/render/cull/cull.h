@@ -1,0 +1,29 @@
+// Culling on the GPU: draws, then meshlets, by frustum, cone and depth pyramid.
+#ifndef TUFF_RENDER_CULL_H
+#define TUFF_RENDER_CULL_H
+
+#include "render/frame.h"
+
+enum { MAX_PYRAMID_LEVELS = 13 };
+
+typedef struct depth_pyramid {
+    tuff_texture texture, levels[MAX_PYRAMID_LEVELS];
+    tuff_sampler sampler;
+    uint32_t side, layers;
+} depth_pyramid;
+
+void depth_pyramid_free(tuff_device *device, depth_pyramid *pyramid);
+
+// Whether occlusion culling would save more than its passes cost.
+bool cull_by_occlusion(const frame *f, const batch *b);
+
+// Sets `splits`, the depths that part the two phases.
+void cull_choose_splits(frame *f, const batch *b, gpu_raster_args *args);
+
+// Sets `pyramid`, built from the target so far. `key_stride` is 2 for fragments and 1 for shadow maps.
+void cull_build_pyramid(frame *f, const batch *b, gpu_raster_args *args, uint32_t key_stride);
+
+// Fills the queue of jobs. `args` is the address of a gpu_raster_args, and `counters` its counters.
+void cull_record(frame *f, uint32_t variant, tuff_address args, tuff_address counters, uint64_t draw_threads);
+
+#endif

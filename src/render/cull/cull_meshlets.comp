@@ -1,0 +1,45 @@
+#version 460
+// One thread for each meshlet of each item. Those that may show become jobs.
+#include "render/cull/queue.glsl"
+#include "render/cull/cull.glsl"
+
+TUFF_ARGS(gpu_raster_args);
+layout(local_size_x = GROUP_SIZE) in;
+
+gpu_item find_item(uint index, uint item_count) {
+    uint low = 0u;
+    for (uint count = item_count; count > 1u;) {
+        uint step = count / 2u;
+        if (args.items.at[low + step].first <= index) low += step;
+        count -= step;
+    }
+    return args.items.at[low];
+}
+
+bool may_show(gpu_item item, gpu_draw draw, uint meshlet_index) {
+    gpu_slice slice = args.batch.slices.at[item.slice];
+    gpu_instance instance = args.batch.scene.instances.at[draw.instance];
+    gpu_meshlet meshlet = draw.primitive.at[0].meshlets.at[meshlet_index];
+    vec4 sphere = sphere_in_view(slice, instance, meshlet.center, meshlet.radius);
+    if (args.phase != PHASE_ALL) {
+        bool is_near = item.starts_near != 0u && sphere.z <= args.splits.at[item.slice];
+        if (is_near != (args.phase == PHASE_NEAR)) return false;
+    }
+    float margin = pixel_margin(draw.primitive);
+    if (!is_in_view(slice, args.batch.size, sphere, margin)) return false;
+    if (!draws_back_faces(args.batch.scene, draw.primitive) && faces_away(slice, instance, meshlet))
+        return false;
+    return args.phase != PHASE_FAR || !is_occluded(args.pyramid, slice, item.slice, args.batch.size, sphere, margin);
+}
+
+void main() {
+    uint64_t tally = args.counters.at[0].item_tally;
+    FOR_EACH_THREAD(i, uint(tally_sum(tally))) {
+        gpu_item item = find_item(i, tally_count(tally));
+        gpu_draw draw = args.batch.scene.draws.at[item.draw];
+        if (args.phase != PHASE_UNCULLED && !may_show(item, draw, i - item.first)) continue;
+        uint job = reserve_job(Counters(args.counters));
+        args.jobs.at[job] = gpu_job(item.slice, item.draw, i - item.first);
+        if (draw.primitive.at[0].shape != SHAPE_TRIANGLES) queue_coarse_job(Counters(args.counters), Words(args.coarse_jobs), job);
+    }
+}

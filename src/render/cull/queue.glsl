@@ -1,0 +1,51 @@
+// Appending to the queues that lead from one kernel to the next. A subgroup shares one atomic operation.
+#ifndef TUFF_RENDER_QUEUE_GLSL
+#define TUFF_RENDER_QUEUE_GLSL
+
+#extension GL_EXT_shader_atomic_int64 : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+
+#include "render/shared/math.glsl"
+
+// Makes an indirect dispatch at least `count` groups long.
+#define REQUEST_GROUPS(groups, count)                                                                                  \
+    if (groups.x < min(count, MAX_GROUPS)) {                                                                           \
+        atomicMax(groups.x, min(count, MAX_GROUPS));                                                                   \
+        groups.y = 1u;                                                                                                 \
+        groups.z = 1u;                                                                                                 \
+    }
+
+// Gives each calling thread a `place` in a tally, and in `first` the summed sizes of the entries before it.
+#define ADD_TO_TALLY(tally, size, place, first)                                                                        \
+    {                                                                                                                  \
+        uvec2 entry = uvec2(1u, size), before = subgroupExclusiveAdd(entry), total = subgroupAdd(entry);               \
+        uvec2 start = uvec2(0);                                                                                        \
+        if (subgroupElect()) start = unpack32(atomicAdd(tally, uint64_t(total.x) << TALLY_BITS | uint64_t(total.y)));  \
+        uint64_t old = pack64(subgroupBroadcastFirst(start));                                                          \
+        place = tally_count(old) + before.x;                                                                           \
+        first = tally_sum(old) + uint64_t(before.y);                                                                   \
+    }
+
+uint tally_count(uint64_t tally) { return uint(tally >> TALLY_BITS); }
+uint64_t tally_sum(uint64_t tally) { return tally & ((1ul << TALLY_BITS) - 1ul); }
+
+// A place in the queue of meshlets to rasterise.
+uint reserve_job(Counters counters) {
+    uvec4 callers = subgroupBallot(true);
+    uint count = subgroupBallotBitCount(callers), first = 0u;
+    if (subgroupElect()) {
+        first = atomicAdd(counters.at[0].job_count, count);
+        REQUEST_GROUPS(counters.at[0].job_groups, first + count);
+    }
+    return subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(callers);
+}
+
+// Passes a job on to the kernel for large triangles, lines and points.
+void queue_coarse_job(Counters counters, Words coarse_jobs, uint job) {
+    uint place = atomicAdd(counters.at[0].coarse_count, 1u);
+    coarse_jobs.at[place] = job;
+    REQUEST_GROUPS(counters.at[0].coarse_groups, place + 1u);
+}
+
+#endif

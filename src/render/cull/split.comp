@@ -1,0 +1,37 @@
+#version 460
+// One group a slice. From a sample of the meshlets in view, picks the depth that the nearest eighth lie within. They
+// are drawn first and hide the rest, so occlusion culling needs no earlier frame.
+#include "render/cull/cull.glsl"
+
+TUFF_ARGS(gpu_raster_args);
+const uint SAMPLES = 128u;
+layout(local_size_x = SAMPLES) in;
+
+shared float depths[SAMPLES];
+
+float sampled_depth(gpu_slice slice, uint index) {
+    if (slice.meshlet_count == 0u) return FARTHEST;
+    // Stratified, with an offset that keeps clear of any pattern in the scene.
+    float position = (float(index) + fract(float(index) * 0.618034)) / float(SAMPLES);
+    uint number = min(uint(position * float(slice.meshlet_count)), slice.meshlet_count - 1u);
+    gpu_draw draw = args.batch.scene.draws.at[find_draw(args.batch.scene, slice, number)];
+    gpu_instance instance = args.batch.scene.instances.at[draw.instance];
+    gpu_meshlet meshlet = draw.primitive.at[0].meshlets.at[number - draw.first_meshlet];
+    vec4 sphere = sphere_in_view(slice, instance, meshlet.center, meshlet.radius);
+    bool shows = (instance.flags & INSTANCE_HIDDEN) == 0u && sphere.z < FARTHEST &&
+                 sphere_touches_rectangle(slice, sphere.xyz, sphere.w, vec2(0), vec2(args.batch.size));
+    return shows ? sphere.z : FARTHEST;
+}
+
+void main() {
+    uint index = gl_LocalInvocationID.x;
+    float depth = sampled_depth(args.batch.slices.at[gl_WorkGroupID.x], index);
+    depths[index] = depth;
+    barrier();
+    uint rank = 0u, in_view = 0u;
+    for (uint i = 0u; i < SAMPLES; i++) {
+        rank += uint(depths[i] < depth || (depths[i] == depth && i < index));
+        in_view += uint(depths[i] < FARTHEST);
+    }
+    if (rank == in_view / 8u) args.splits.at[gl_WorkGroupID.x] = depth;
+}

@@ -1,0 +1,43 @@
+#version 460
+// Shades interpolated attributes with the material and lighting code that the deferred path uses.
+#include "render/shared/passes.h"
+
+TUFF_ARGS(gpu_forward_args);
+#define SHADE args.shade.at[0]
+
+#include "render/shade/lighting.glsl"
+
+#define VARYING in
+#include "render/forward/varyings.glsl"
+
+layout(location = 0) out vec4 out_color;
+
+Surface interpolated_surface() {
+    gpu_slice slice = SHADE.batch.slices.at[args.slice];
+    slice.center = args.center;
+    gpu_draw draw = SHADE.batch.scene.draws.at[args.draw];
+    bool has_face = is_triangle(draw.primitive);
+    Surface s;
+    s.position = position_and_depth.xyz;
+    s.to_eye = -ray_direction(slice, gl_FragCoord.xy);
+    s.steps = mat2x3(dFdx(s.position), dFdy(s.position));
+    s.uv_steps = mat2x4(dFdx(uvs), dFdy(uvs));
+    vec3 seen_side = unit_or(cross(s.steps[1], s.steps[0]), s.to_eye);
+    s.face_normal = has_face ? (gl_FrontFacing ? seen_side : -seen_side) : unit_or(normal, s.to_eye);
+    s.normal = unit_or(normal, s.face_normal);
+    s.tangent = tangent;
+    s.coordinates = Coordinates(uvs, s.uv_steps[0] * SHADE.batch.footprint, s.uv_steps[1] * SHADE.batch.footprint);
+    s.color = color;
+    s.bulge = vec3(0);
+    s.scale = 1.0; // only transmission needs it
+    s.material = draw.primitive.at[0].material;
+    s.is_unlit = !has_face && is_null(draw.primitive.at[0].normals);
+    return s;
+}
+
+void main() {
+    Surface s = interpolated_surface();
+    Material m = material_at(SHADE.batch.scene, s, false);
+    if (has_feature(FORWARD_MASKED) && m.coverage == 0.0) discard;
+    out_color = vec4(shade_opaque(s, m, args.slice, uvec2(gl_FragCoord.xy), position_and_depth.w), 1);
+}

@@ -1,0 +1,22 @@
+// Forward mode's opaque pass: the classic vertex and fragment pipeline.
+#ifndef TUFF_RENDER_FORWARD_H
+#define TUFF_RENDER_FORWARD_H
+
+#include "render/frame.h"
+
+enum { FORWARD_SAMPLES = 4 }; // the count that every device has, and with a known pattern
+
+typedef struct forward_targets {
+    tuff_texture color, depth;
+    uint32_t width, height, samples;
+} forward_targets;
+
+void forward_targets_free(tuff_device *device, forward_targets *targets);
+
+// Whether a view's samples come from one multisampled pass. Other counts take a pass a sample.
+bool forward_multisamples(const frame *f);
+
+// Fills the colours in `args`, and the depth keys of its visibility buffer.
+void forward_record(frame *f, const batch *b, const gpu_shade_args *args);
+
+#endif

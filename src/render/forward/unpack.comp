@@ -1,0 +1,23 @@
+#version 460
+// Copies each sample of forward mode's targets into a slice of its own, so that blending and resolving are the same
+// as in deferred mode. VARIANT is the number of samples.
+#include "render/shared/math.glsl"
+
+TUFF_ARGS(gpu_unpack_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+
+vec4 fetch(uint texture_index, ivec3 at) {
+    return VARIANT > 1u ? texelFetch(tuff_texture_2d_ms(texture_index), at.xy, at.z)
+                        : texelFetch(tuff_texture_2d(texture_index), at.xy, 0);
+}
+
+void main() {
+    uvec3 at = gl_GlobalInvocationID;
+    if (any(greaterThanEqual(at.xy, args.batch.size))) return;
+    gpu_slice slice = args.batch.slices.at[args.first_slice];
+    uint place = pixel_index(args.batch.size, args.first_slice + at.z, at.xy);
+    float stored = fetch(args.depth_texture, ivec3(at)).x;
+    float depth = slice.orthographic != 0u ? (1.0 - stored) / args.depth_scale : slice.near / stored;
+    args.visibility.at[place] = uvec2(0, stored > 0.0 ? depth_key(depth) : 0u);
+    args.colors.at[place] = fetch(args.color_texture, ivec3(at));
+}

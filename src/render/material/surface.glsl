@@ -1,0 +1,130 @@
+// A point on a surface, with its vertex attributes interpolated. Every mode describes its hits this way.
+#ifndef TUFF_RENDER_SURFACE_GLSL
+#define TUFF_RENDER_SURFACE_GLSL
+
+#include "render/shared/geometry.glsl"
+
+// Both sets of texture coordinates, and how they change across a sample.
+struct Coordinates {
+    vec4 uv, dx, dy;
+};
+
+// Vectors are in the world and belong to the front side.
+struct Surface {
+    vec3 position, to_eye;
+    vec3 face_normal, normal;
+    vec4 tangent; // all zero if the mesh has none
+    // Two steps along the surface, and what they do to the texture coordinates. Missing tangents follow from them.
+    mat2x3 steps;
+    mat2x4 uv_steps;
+    Coordinates coordinates;
+    vec4 color;
+    vec3 bulge;  // to the curved surface that the vertex normals suggest
+    float scale; // of the instance
+    uint material;
+    bool is_unlit; // a line or point without normals
+};
+
+// Lavapipe runs a short branch even when no thread takes it, and with it any load whose address all threads share. So
+// a missing set is read from somewhere harmless instead of being skipped.
+vec2 vertex_uv(Primitives primitive, uint set, uint vertex) {
+    uint64_t uvs = uint64_t(primitive.at[0].uvs[set]);
+    vec2 uv = ReadVec2s(uvs == 0ul ? uint64_t(primitive) : uvs + uint64_t(vertex) * 8ul).at[0];
+    return uvs == 0ul ? vec2(0) : uv;
+}
+
+vec4 vertex_uvs(Primitives primitive, uint vertex) {
+    return vec4(vertex_uv(primitive, 0u, vertex), vertex_uv(primitive, 1u, vertex));
+}
+
+mat3x4 corner_uvs(Element element) {
+    return mat3x4(vertex_uvs(element.primitive, element.vertices.x), vertex_uvs(element.primitive, element.vertices.y),
+                  vertex_uvs(element.primitive, element.vertices.z));
+}
+
+mat3x4 corner_colors(Element element) {
+    ReadVec4s colors = element.primitive.at[0].colors;
+    if (is_null(colors)) return mat3x4(vec4(1), vec4(1), vec4(1));
+    return CORNER_VALUES(mat3x4, colors, element.vertices);
+}
+
+// Exact where the corners agree, so that an alpha of 1 stays 1.
+vec4 interpolate(mat3x4 values, vec3 weights) {
+    return values[0] + (values[1] - values[0]) * weights.y + (values[2] - values[0]) * weights.z;
+}
+
+Coordinates coordinates_at(mat3x4 uvs, Hit hit, float footprint) {
+    mat2x4 steps = mat2x4(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+    return Coordinates(interpolate(uvs, hit.weights), steps * hit.weights_dx.yz * footprint,
+                       steps * hit.weights_dy.yz * footprint);
+}
+
+vec4 tangent_to_world(gpu_instance instance, vec4 tangent) {
+    return vec4(linear_part(instance.rows) * tangent.xyz, (tangent.w < 0.0) != is_mirrored(instance) ? -1.0 : 1.0);
+}
+
+float mean_scale(gpu_instance instance) {
+    mat3 m = linear_part(instance.rows);
+    return (length(m[0]) + length(m[1]) + length(m[2])) / 3.0;
+}
+
+bool is_triangle(Primitives primitive) { return !has_feature(FEATURE_LINES) || primitive.at[0].shape == SHAPE_TRIANGLES; }
+
+// `corners` are in the world.
+Surface surface_at(Element element, gpu_instance instance, mat3 corners, Hit hit, vec3 to_eye, float footprint) {
+    gpu_primitive primitive = element.primitive.at[0];
+    bool is_flat = is_null(primitive.normals), has_face = is_triangle(element.primitive);
+    Surface s;
+    s.to_eye = to_eye;
+    s.material = primitive.material;
+    s.is_unlit = is_flat && !has_face;
+    s.scale = mean_scale(instance);
+    s.color = interpolate(corner_colors(element), hit.weights);
+
+    // Edges from the mesh keep the precision that a distant placement would round away.
+    mat3 local = corners_in_mesh(element);
+    s.steps = linear_part(instance.rows) * mat2x3(local[1] - local[0], local[2] - local[0]);
+    s.position = corners[0] + s.steps * hit.weights.yz;
+    vec3 area = cross(s.steps[0], s.steps[1]);
+    s.face_normal = has_face ? unit_or(is_mirrored(instance) ? -area : area, to_eye) : to_eye;
+    s.normal = s.face_normal;
+    s.bulge = vec3(0);
+    if (!is_flat) {
+        mat3 normals = CORNER_VALUES(mat3, primitive.normals, element.vertices);
+        for (int i = 0; i < 3; i++) {
+            normals[i] = unit_or(normal_to_world(instance, normals[i]), s.face_normal);
+            // Hanika, "Hacking the shadow terminator".
+            s.bulge -= hit.weights[i] * min(dot(s.position - corners[i], normals[i]), 0.0) * normals[i];
+        }
+        s.normal = unit_or(normals * hit.weights, s.face_normal);
+        if (!has_face) s.face_normal = s.normal;
+    }
+
+    s.tangent = vec4(0);
+    s.uv_steps = mat2x4(0);
+    s.coordinates = Coordinates(vec4(0), vec4(0), vec4(0));
+    if (has_feature(FEATURE_MAPS | FEATURE_ANISOTROPY)) {
+        mat3x4 uvs = corner_uvs(element);
+        s.uv_steps = mat2x4(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+        s.coordinates = coordinates_at(uvs, hit, footprint);
+        // glTF has tangents ignored where normals are missing.
+        if (!is_flat && !is_null(primitive.tangents))
+            s.tangent = tangent_to_world(instance,
+                                         CORNER_VALUES(mat3x4, primitive.tangents, element.vertices) * hit.weights);
+    }
+    return s;
+}
+
+// The surface that a rasterised fragment shows.
+Surface surface_of_fragment(gpu_batch batch, gpu_slice slice, uvec2 pixel, uint id, out uint instance_index,
+                            out float depth) {
+    Element element = find_element(batch.scene, slice, id);
+    gpu_instance instance = batch.scene.instances.at[element.instance];
+    mat3 corners = corners_in_world(element, instance);
+    Hit hit = hit_element(slice, is_triangle(element.primitive), corners_in_view(slice, corners), pixel);
+    instance_index = element.instance;
+    depth = hit.depth;
+    return surface_at(element, instance, corners, hit, -ray_direction(slice, vec2(pixel) + 0.5), batch.footprint);
+}
+
+#endif

@@ -1,0 +1,19 @@
+#version 460
+// Spreads a share of each pixel's light over every scale of blur. Alpha spreads with it, so a glow survives on a
+// transparent background.
+#include "render/post/blur.glsl"
+
+TUFF_ARGS(gpu_bloom_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+
+void main() {
+    uvec3 pixel = gl_GlobalInvocationID;
+    if (any(greaterThanEqual(pixel.xy, args.size))) return;
+    vec4 glow = vec4(0);
+    for (uint level = 1u; level < args.blur.level_count; level++)
+        glow += read_blur_level(ReadVec4s(args.blur.levels[level]), level, args.size, pixel.z, vec2(pixel.xy) + 0.5);
+    glow /= float(args.blur.level_count - 1u);
+    uint place = pixel_index(args.size, pixel.z, pixel.xy);
+    vec4 color = args.blur.levels[0].at[place], mixed = mix(color, glow, args.strength);
+    args.target.at[place] = vec4(mixed.rgb, max(mixed.a, color.a));
+}

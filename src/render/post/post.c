@@ -1,0 +1,121 @@
+#include "render/post/post.h"
+
+#include <assert.h>
+
+#include "base/sizes.h"
+#include "bloom.comp.h"
+#include "halve.comp.h"
+#include "render/renderer.h"
+#include "resolve.comp.h"
+#include "temporal.comp.h"
+
+static_assert(TONEMAP_ACES == TUFF_TONEMAP_ACES && TONEMAP_AGX == TUFF_TONEMAP_AGX && TONEMAP_NONE == TUFF_TONEMAP_NONE,
+              "the choice is passed as it is");
+
+static const kernel resolve_kernel = {"resolve", TUFF_SHADER(resolve_comp_spv)};
+static const kernel halve_kernel = {"halve", TUFF_SHADER(halve_comp_spv)};
+static const kernel bloom_kernel = {"bloom", TUFF_SHADER(bloom_comp_spv)};
+static const kernel temporal_kernel = {"temporal average", TUFF_SHADER(temporal_comp_spv)};
+
+static uint32_t halved(uint32_t side, uint32_t times) {
+    return ((side - 1) >> times) + 1;
+}
+
+gpu_blur post_blur(frame *f, tuff_address images, const uvec2 size, uint32_t count) {
+    gpu_blur blur = {.levels = {images}, .level_count = 2};
+    while (blur.level_count < MAX_BLUR_LEVELS && halved(size[1], blur.level_count) >= 8) blur.level_count++;
+    uint64_t total = 0;
+    for (uint32_t level = 1; level < blur.level_count; level++) {
+        blur.levels[level] = total;
+        total += (uint64_t)count * halved(size[0], level) * halved(size[1], level) * sizeof(vec4);
+    }
+    tuff_address start = recorder_scratch(f->rec, SCRATCH_BLUR, total);
+    for (uint32_t level = 1; level < blur.level_count; level++) {
+        blur.levels[level] += start;
+        gpu_blur_args args = {blur.levels[level - 1],
+                              blur.levels[level],
+                              {halved(size[0], level - 1), halved(size[1], level - 1)},
+                              {halved(size[0], level), halved(size[1], level)}};
+        record_pixels(f->rec, &halve_kernel, 0, RECORD_ARGS(f->rec, args), args.target_size, count);
+    }
+    return blur;
+}
+
+static tuff_address record_bloom(frame *f, const batch *b, tuff_address colors) {
+    gpu_bloom_args args = {
+        .blur = post_blur(f, colors, b->gpu.size, b->view_count),
+        .target = recorder_scratch(f->rec, SCRATCH_BLOOMED, b->view_count * batch_pixels(b) * sizeof(vec4)),
+        .size = {b->gpu.size[0], b->gpu.size[1]},
+        .strength = f->request.bloom};
+    record_pixels(f->rec, &bloom_kernel, 0, RECORD_ARGS(f->rec, args), b->gpu.size, b->view_count);
+    return args.target;
+}
+
+// Whether two requests with the same camera average to the same light. Later steps, such as exposure, may differ.
+static bool shows_the_same(const tuff_request *a, const tuff_request *b) {
+    return a->mode == b->mode && a->environment_rotation == b->environment_rotation && a->no_shadows == b->no_shadows &&
+           a->no_ambient_occlusion == b->no_ambient_occlusion && !a->transforms && !b->transforms &&
+           (a->background == TUFF_BACKGROUND_ENVIRONMENT) == (b->background == TUFF_BACKGROUND_ENVIRONMENT);
+}
+
+static tuff_address record_temporal(frame *f, const batch *b, tuff_address colors, tuff_address visibility) {
+    temporal_history *history = &f->renderer->history;
+    if (history->request.width != f->request.width || history->request.height != f->request.height) history->frames = 0;
+    uint64_t color_size = batch_pixels(b) * sizeof(vec4),
+             half_size = tuff_align_up(color_size + batch_pixels(b) * sizeof(float), 16);
+    tuff_address start = recorder_scratch(f->rec, SCRATCH_HISTORY, 2 * half_size);
+    tuff_address older = start + history->frames % 2 * half_size, newer = start + (history->frames + 1) % 2 * half_size;
+
+    gpu_temporal_args args = {b->gpu,
+                              visibility,
+                              colors,
+                              older,
+                              older + color_size,
+                              newer,
+                              newer + color_size,
+                              .current = slice_of(&f->views[0], b->gpu.size, (sample_offset){0}),
+                              .previous = history->slice,
+                              .has_history = history->frames > 0};
+    args.moved = history->revision != f->renderer->revision || !shows_the_same(&history->request, &f->request) ||
+                 !slices_are_equal(&args.current, &args.previous, 1);
+    record_pixels(f->rec, &temporal_kernel, 0, RECORD_ARGS(f->rec, args), b->gpu.size, 1);
+    *history = (temporal_history){history->frames + 1, f->renderer->revision, f->request, args.current};
+    return newer;
+}
+
+static void record_output(frame *f, const batch *b, gpu_resolve_args args) {
+    const tuff_request *r = &f->request;
+    bool is_linear = r->color_format == TUFF_COLOR_LINEAR32;
+    args.target = f->color + b->first_view * batch_pixels(b) * (is_linear ? sizeof(vec4) : sizeof(uint32_t));
+    args.exposure = exp2f(r->exposure);
+    args.tonemap = r->tonemap;
+    for (size_t i = 0; i < 4 && r->background == TUFF_BACKGROUND_COLOR; i++)
+        args.background[i] = i < 3 ? srgb_to_linear((float)r->background_color[i] / 255) : 1;
+    record_row(f->rec, &resolve_kernel, is_linear ? RESOLVE_TO_LINEAR : RESOLVE_TO_SRGB, RECORD_ARGS(f->rec, args),
+               b->view_count * batch_pixels(b));
+}
+
+void post_record(frame *f, const batch *b, tuff_address colors, tuff_address visibility) {
+    const tuff_request *r = &f->request;
+    bool is_last = b->first_sample + b->gpu.samples == r->samples;
+    gpu_resolve_args args = {.batch = b->gpu,
+                             .environment = f->environment,
+                             .colors = colors,
+                             .earlier_sums = b->first_sample > 0 ? f->rec->scratch[SCRATCH_SUMS].gpu : 0,
+                             .weight = is_last ? (float)r->samples : 1,
+                             .shows_environment = r->background == TUFF_BACKGROUND_ENVIRONMENT};
+    if (is_last && !r->temporal && r->bloom == 0) {
+        record_output(f, b, args);
+        return;
+    }
+    args.target = recorder_scratch(f->rec, SCRATCH_SUMS, b->view_count * batch_pixels(b) * sizeof(vec4));
+    record_row(f->rec, &resolve_kernel, RESOLVE_TO_SUMS, RECORD_ARGS(f->rec, args), b->view_count * batch_pixels(b));
+    if (!is_last) return;
+
+    gpu_resolve_args finished = {.batch = b->gpu, .colors = args.target, .weight = 1};
+    finished.batch.slice_count = b->view_count;
+    finished.batch.samples = 1;
+    if (r->temporal) finished.colors = record_temporal(f, b, finished.colors, visibility);
+    if (r->bloom > 0) finished.colors = record_bloom(f, b, finished.colors);
+    record_output(f, b, finished);
+}

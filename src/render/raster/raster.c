@@ -1,0 +1,127 @@
+#include "render/raster/raster.h"
+
+#include "base/sizes.h"
+#include "coarse.comp.h"
+#include "render/cull/cull.h"
+#include "render/raster/hardware.h"
+#include "small.comp.h"
+#include "tiles.comp.h"
+
+static const kernel small_kernel = {"small triangles", TUFF_SHADER(small_comp_spv)};
+static const kernel coarse_kernel = {"clip and queue", TUFF_SHADER(coarse_comp_spv)};
+static const kernel tiles_kernel = {"large triangles", TUFF_SHADER(tiles_comp_spv)};
+
+enum {
+    MAX_SLICES = 65535, // one dimension of a dispatch
+    ROUND_MESHLETS = 1 << 25,
+    MAX_LARGE_TRIANGLES = 1 << 20,
+    COUNTERS_CLEARED_TOGETHER = 32,
+};
+
+uint32_t raster_max_slices(const frame *f) {
+    uint32_t fitting = ROUND_MESHLETS / TUFF_MAX(f->scene->instances.layout.most_meshlets, 1);
+    return TUFF_MAX(TUFF_MIN(fitting, MAX_SLICES), 1);
+}
+
+// Ends with a barrier if it clears.
+static void have_counters_ready(frame *f) {
+    if (f->counters_left > 0) return;
+    uint64_t size = COUNTERS_CLEARED_TOGETHER * sizeof(gpu_counters);
+    tuff_cmd_barrier(f->rec->cmd, TUFF_STAGE_INDIRECT, TUFF_STAGE_TRANSFER);
+    tuff_cmd_fill(f->rec->cmd, recorder_scratch(f->rec, SCRATCH_COUNTERS, size), 0, size);
+    record_barrier(f->rec);
+    f->counters_left = COUNTERS_CLEARED_TOGETHER;
+}
+
+// The queues of draws and meshlets have room for all there are, so they cannot fill up. Gives the meshlets' number.
+static uint64_t reserve_queues(frame *f, const batch *b, gpu_raster_args *args) {
+    uint64_t draws = 0, meshlets = 0;
+    for (uint32_t i = 0; i < b->gpu.slice_count; i++) {
+        draws += b->slices[i].draw_count;
+        meshlets += b->slices[i].meshlet_count;
+        args->max_draws = TUFF_MAX(args->max_draws, b->slices[i].draw_count);
+    }
+    if (f->rasteriser == RASTERISER_VERTEX) return meshlets;
+    args->large_capacity = (uint32_t)TUFF_MIN(meshlets * TUFF_MESHLET_ELEMENTS, MAX_LARGE_TRIANGLES);
+    args->items = recorder_scratch(f->rec, SCRATCH_ITEMS, draws * sizeof(gpu_item));
+    args->jobs = recorder_scratch(f->rec, SCRATCH_JOBS, meshlets * sizeof(gpu_job));
+    args->coarse_jobs = recorder_scratch(f->rec, SCRATCH_COARSE_JOBS, meshlets * sizeof(uint32_t));
+    args->large_triangles =
+        recorder_scratch(f->rec, SCRATCH_LARGE_TRIANGLES, args->large_capacity * sizeof(gpu_large_triangle));
+    args->mesh_groups = recorder_scratch(f->rec, SCRATCH_MESH_GROUPS, MAX_WORLD_MESHLETS / MESH_CHUNK * sizeof(uvec3));
+    return meshlets;
+}
+
+static void draw_classes(frame *f, const batch *b, gpu_raster_args args, uint32_t variant, uint64_t meshlets) {
+    if (!(args.classes & f->scene->materials.classes)) return;
+    if (f->rasteriser == RASTERISER_VERTEX) {
+        hardware_draw_vertices(f, b, &args, variant);
+        return;
+    }
+    have_counters_ready(f);
+    args.counters = f->rec->scratch[SCRATCH_COUNTERS].gpu + --f->counters_left * sizeof(gpu_counters);
+    tuff_address on_gpu = RECORD_ARGS(f->rec, args);
+    cull_record(f, variant, on_gpu, args.counters, (uint64_t)b->gpu.slice_count * args.max_draws);
+
+    bool uses_mesh_shaders = f->rasteriser == RASTERISER_MESH;
+    bool has_lines = (f->scene->materials.opaque_features | f->scene->materials.layered_features) & FEATURE_LINES;
+    if (uses_mesh_shaders)
+        hardware_draw_meshlets(f, &args, on_gpu, variant, meshlets);
+    else
+        record_indirect(f->rec, &small_kernel, variant, on_gpu, args.counters + offsetof(gpu_counters, job_groups));
+    if (!uses_mesh_shaders || has_lines)
+        record_indirect(f->rec, &coarse_kernel, variant, on_gpu, args.counters + offsetof(gpu_counters, coarse_groups));
+    if (!uses_mesh_shaders)
+        record_indirect(f->rec, &tiles_kernel, variant, on_gpu, args.counters + offsetof(gpu_counters, tile_groups));
+}
+
+// Opaque materials go first and by themselves, so that they do not pay for reading alpha.
+static void draw_phase(frame *f, const batch *b, gpu_raster_args args, uint32_t target, uint64_t meshlets) {
+    uint32_t classes = args.classes;
+    args.classes = classes & CLASS_OPAQUE;
+    draw_classes(f, b, args, target, meshlets);
+    args.classes = classes & ~CLASS_OPAQUE;
+    draw_classes(f, b, args, target | RASTER_READS_ALPHA, meshlets);
+}
+
+static void draw(frame *f, const batch *b, gpu_raster_args args, uint32_t target) {
+    args.batch = b->gpu;
+    args.meshlets_drawn = f->meshlets_drawn;
+    args.phase = f->request.no_culling ? PHASE_UNCULLED : PHASE_ALL;
+    uint64_t meshlets = reserve_queues(f, b, &args);
+    if (meshlets == 0) return;
+    if (target != TARGET_LAYERS && f->rasteriser != RASTERISER_VERTEX && cull_by_occlusion(f, b)) {
+        cull_choose_splits(f, b, &args);
+        args.phase = PHASE_NEAR;
+        draw_phase(f, b, args, target, meshlets);
+        cull_build_pyramid(f, b, &args, target == TARGET_SHADOW ? 1 : 2);
+        args.phase = PHASE_FAR;
+    }
+    draw_phase(f, b, args, target, meshlets);
+}
+
+static void clear_and_draw(frame *f, const batch *b, tuff_address memory, uint32_t target, uint32_t classes) {
+    tuff_cmd_fill(f->rec->cmd, memory, 0,
+                  batch_samples(b) * (target == TARGET_SHADOW ? sizeof(uint32_t) : sizeof(uvec2)));
+    if (f->counters_left > 0)
+        record_barrier(f->rec);
+    else
+        have_counters_ready(f);
+    draw(f, b, (gpu_raster_args){.target = memory, .classes = classes}, target);
+}
+
+void raster_opaque(frame *f, const batch *b, tuff_address fragments) {
+    clear_and_draw(f, b, fragments, TARGET_VISIBILITY, CLASS_OPAQUE | CLASS_MASKED);
+}
+
+void raster_surfaces(frame *f, const batch *b, tuff_address fragments) {
+    clear_and_draw(f, b, fragments, TARGET_VISIBILITY, CLASS_OPAQUE | CLASS_MASKED | CLASS_LAYERED);
+}
+
+void raster_shadows(frame *f, const batch *b, tuff_address keys) {
+    clear_and_draw(f, b, keys, TARGET_SHADOW, CLASS_OPAQUE | CLASS_MASKED | CLASS_LAYERED);
+}
+
+void raster_layers(frame *f, const batch *b, gpu_layers layers, tuff_address opaque) {
+    draw(f, b, (gpu_raster_args){.target = opaque, .layers = layers, .classes = CLASS_LAYERED}, TARGET_LAYERS);
+}

@@ -1,0 +1,29 @@
+#version 460
+// Fills the large triangles. Each group takes an equal run of their tiles, one tile at a time.
+#include "render/raster/triangle.glsl"
+
+layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+
+uint find_triangle(uint tile) {
+    uint low = 0u;
+    for (uint count = args.counters.at[0].large_count; count > 1u;) {
+        uint step = count / 2u;
+        if (args.large_triangles.at[low + step].first_tile <= tile) low += step;
+        count -= step;
+    }
+    return low;
+}
+
+void main() {
+    uint total = args.counters.at[0].tile_count, run = divide_up(total, gl_NumWorkGroups.x);
+    uint tile = gl_WorkGroupID.x * run, end = min(tile + run, total);
+    for (uint index = find_triangle(tile); tile < end; index++) {
+        gpu_large_triangle large = args.large_triangles.at[index];
+        gpu_job job = args.jobs.at[large.job_and_element >> ELEMENT_BITS];
+        Source source = source_in_draw(job.slice, args.batch.scene.draws.at[job.draw], job.meshlet,
+                                       large.job_and_element & ((1u << ELEMENT_BITS) - 1u));
+        ivec4 box = pixel_box(large.triangle.a, large.triangle.b, large.triangle.c);
+        for (uint stop = min(end, large.first_tile + tile_count(box)); tile < stop; tile++)
+            fill_tile(large.triangle, source, box, tile - large.first_tile, ivec2(gl_LocalInvocationID.xy), int(GROUP_SIDE));
+    }
+}

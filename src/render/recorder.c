@@ -1,0 +1,139 @@
+#include "render/recorder.h"
+
+#include <stdlib.h>
+
+#include "base/sizes.h"
+
+static const char *const scratch_names[SCRATCH_COUNT] = {
+    [SCRATCH_INSTANCES] = "placed instances",
+    [SCRATCH_COUNTERS] = "queue counters",
+    [SCRATCH_ITEMS] = "draws in view",
+    [SCRATCH_JOBS] = "meshlets in view",
+    [SCRATCH_COARSE_JOBS] = "coarse meshlets",
+    [SCRATCH_LARGE_TRIANGLES] = "large triangles",
+    [SCRATCH_SPLITS] = "occluder depths",
+    [SCRATCH_MESH_GROUPS] = "mesh draw counts",
+    [SCRATCH_VISIBILITY] = "visibility buffer",
+    [SCRATCH_NOISY_OCCLUSION] = "noisy ambient occlusion",
+    [SCRATCH_OCCLUSION] = "ambient occlusion",
+    [SCRATCH_LIGHT_TILES] = "light tiles",
+    [SCRATCH_COLORS] = "sample colours",
+    [SCRATCH_LAYERS] = "transparent layers",
+    [SCRATCH_BLUR] = "blurred colours",
+    [SCRATCH_BLENDED] = "blended colours",
+    [SCRATCH_SUMS] = "sample sums",
+    [SCRATCH_BLOOMED] = "colours with bloom",
+    [SCRATCH_DIRECTIONAL_SHADOWS] = "directional shadow maps",
+    [SCRATCH_LOCAL_SHADOWS] = "point and spot shadow maps",
+    [SCRATCH_HISTORY] = "temporal history",
+};
+
+void recorder_free(recorder *rec) {
+    for (size_t i = 0; i < rec->pipelines.count; i++)
+        tuff_pipeline_destroy(rec->device, rec->pipelines.items[i].pipeline);
+    free(rec->pipelines.items);
+    for (size_t i = 0; i < SCRATCH_COUNT; i++) tuff_free(rec->device, rec->scratch[i]);
+}
+
+void recorder_begin(recorder *rec) {
+    rec->cmd = tuff_cmd_begin(rec->device, TUFF_QUEUE_GRAPHICS);
+    rec->status = rec->cmd ? TUFF_OK : tuff_last_status();
+}
+
+tuff_status recorder_submit(recorder *rec, tuff_ticket *ticket) {
+    if (rec->status != TUFF_OK) return rec->status;
+    tuff_ticket submitted = tuff_submit(rec->cmd);
+    rec->cmd = NULL;
+    if (ticket) *ticket = submitted;
+    return submitted.status;
+}
+
+bool recorder_check(recorder *rec, tuff_status status) {
+    if (status != TUFF_OK && rec->status == TUFF_OK) {
+        tuff_cmd_discard(rec->cmd);
+        rec->cmd = NULL;
+        rec->status = status;
+    }
+    return rec->status == TUFF_OK;
+}
+
+bool recorder_check_made(recorder *rec, uint64_t id) {
+    return recorder_check(rec, id ? TUFF_OK : tuff_last_status());
+}
+
+tuff_address recorder_scratch(recorder *rec, scratch_use use, uint64_t size) {
+    tuff_memory *memory = &rec->scratch[use];
+    if (memory->size < size && rec->status == TUFF_OK) {
+        tuff_free(rec->device, *memory);
+        *memory = tuff_memory_create(rec->device, &(tuff_memory_desc){.name = scratch_names[use], .size = size});
+        recorder_check_made(rec, memory->id);
+    }
+    return memory->gpu;
+}
+
+// True if the pipeline is now set, or if nothing is being recorded any more.
+static bool set_cached_pipeline(recorder *rec, const void *source, uint64_t variant) {
+    for (size_t i = 0; i < rec->pipelines.count; i++) {
+        const cached_pipeline *cached = &rec->pipelines.items[i];
+        if (cached->source != source || cached->variant != variant) continue;
+        tuff_cmd_set_pipeline(rec->cmd, cached->pipeline);
+        return true;
+    }
+    return !recorder_check_made(rec, TUFF_ARRAY_RESERVE(&rec->pipelines, rec->pipelines.count + 1));
+}
+
+static void set_new_pipeline(recorder *rec, const void *source, uint64_t variant, tuff_pipeline pipeline) {
+    if (!recorder_check_made(rec, pipeline.id)) return;
+    rec->pipelines.items[rec->pipelines.count++] = (cached_pipeline){source, variant, pipeline};
+    tuff_cmd_set_pipeline(rec->cmd, pipeline);
+}
+
+void record_graphics_pipeline(recorder *rec, const void *source, uint64_t variant, tuff_graphics_desc desc) {
+    if (set_cached_pipeline(rec, source, variant)) return;
+    uint32_t constant = (uint32_t)variant;
+    desc.constants = &constant;
+    desc.constant_count = 1;
+    set_new_pipeline(rec, source, variant, tuff_graphics_pipeline_create(rec->device, &desc));
+}
+
+void record_compute_pipeline(recorder *rec, const kernel *code, uint32_t variant) {
+    if (set_cached_pipeline(rec, code, variant)) return;
+    tuff_compute_desc desc = {.name = code->name, .shader = code->shader, .constants = &variant, .constant_count = 1};
+    set_new_pipeline(rec, code, variant, tuff_compute_pipeline_create(rec->device, &desc));
+}
+
+void record_barrier(recorder *rec) {
+    tuff_cmd_barrier(rec->cmd, TUFF_STAGE_COMPUTE | TUFF_STAGE_TRANSFER,
+                     TUFF_STAGE_COMPUTE | TUFF_STAGE_TRANSFER | TUFF_STAGE_INDIRECT);
+}
+
+static void record_dispatch(recorder *rec, const kernel *code, uint32_t variant, tuff_address args,
+                            const uvec3 groups) {
+    record_compute_pipeline(rec, code, variant);
+    tuff_cmd_dispatch(rec->cmd, args, groups[0], groups[1], groups[2]);
+    record_barrier(rec);
+}
+
+void record_groups(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint32_t groups) {
+    record_dispatch(rec, code, variant, args, (uvec3){groups, 1, 1});
+}
+
+void record_indirect(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, tuff_address groups) {
+    record_compute_pipeline(rec, code, variant);
+    tuff_cmd_dispatch_indirect(rec->cmd, args, groups);
+    record_barrier(rec);
+}
+
+uint32_t row_groups(uint64_t threads) {
+    return (uint32_t)TUFF_MIN(tuff_divide_up(threads, GROUP_SIZE), MAX_GROUPS);
+}
+
+void record_row(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint64_t threads) {
+    record_groups(rec, code, variant, args, row_groups(threads));
+}
+
+void record_pixels(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, const uvec2 size,
+                   uint32_t slices) {
+    record_dispatch(rec, code, variant, args,
+                    (uvec3){(size[0] + GROUP_SIDE - 1) / GROUP_SIDE, (size[1] + GROUP_SIDE - 1) / GROUP_SIDE, slices});
+}

@@ -1,0 +1,88 @@
+// What passes record with: a command list, pipelines built on first use, and scratch memory that grows on demand.
+#ifndef TUFF_RENDER_RECORDER_H
+#define TUFF_RENDER_RECORDER_H
+
+#include "base/array.h"
+#include "render/shared/language.h"
+
+typedef struct kernel {
+    const char *name;
+    tuff_shader shader;
+} kernel;
+
+typedef enum scratch_use {
+    SCRATCH_INSTANCES,
+    SCRATCH_COUNTERS,
+    SCRATCH_ITEMS,
+    SCRATCH_JOBS,
+    SCRATCH_COARSE_JOBS,
+    SCRATCH_LARGE_TRIANGLES,
+    SCRATCH_SPLITS,
+    SCRATCH_MESH_GROUPS,
+    SCRATCH_VISIBILITY,
+    SCRATCH_NOISY_OCCLUSION,
+    SCRATCH_OCCLUSION,
+    SCRATCH_LIGHT_TILES,
+    SCRATCH_COLORS,
+    SCRATCH_LAYERS,
+    SCRATCH_BLUR,
+    SCRATCH_BLENDED,
+    SCRATCH_SUMS,
+    SCRATCH_BLOOMED,
+    SCRATCH_DIRECTIONAL_SHADOWS,
+    SCRATCH_LOCAL_SHADOWS,
+    SCRATCH_HISTORY,
+    SCRATCH_COUNT,
+} scratch_use;
+
+typedef struct cached_pipeline {
+    const void *source;
+    uint64_t variant;
+    tuff_pipeline pipeline;
+} cached_pipeline;
+
+// The first failure discards the list and makes later calls do nothing, so passes need not check each step.
+typedef struct recorder {
+    tuff_device *device;
+    tuff_cmd *cmd;
+    tuff_status status;
+    TUFF_ARRAY(cached_pipeline) pipelines;
+    tuff_memory scratch[SCRATCH_COUNT];
+} recorder;
+
+void recorder_free(recorder *rec);
+
+void recorder_begin(recorder *rec);
+
+// Submits the list, unless recording failed. `ticket` may be NULL.
+tuff_status recorder_submit(recorder *rec, tuff_ticket *ticket);
+
+// Takes a failure whose message is already set. True while all is well.
+bool recorder_check(recorder *rec, tuff_status status);
+
+// The same for a call that returned a handle or an address.
+bool recorder_check_made(recorder *rec, uint64_t id);
+
+// The contents last until a larger size is asked for.
+tuff_address recorder_scratch(recorder *rec, scratch_use use, uint64_t size);
+
+#define RECORD_ARGS(rec, args) tuff_cmd_args((rec)->cmd, &(args), sizeof(args))
+
+// `source` and `variant` identify the pipeline. The variant's low word becomes the shaders' VARIANT.
+void record_graphics_pipeline(recorder *rec, const void *source, uint64_t variant, tuff_graphics_desc desc);
+void record_compute_pipeline(recorder *rec, const kernel *code, uint32_t variant);
+
+// Later transfers and kernels see what earlier ones wrote.
+void record_barrier(recorder *rec);
+
+// Each of these sets the pipeline, dispatches, and ends with a barrier.
+void record_groups(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint32_t groups);
+void record_indirect(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, tuff_address groups);
+void record_row(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint64_t threads);
+void record_pixels(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, const uvec2 size,
+                   uint32_t slices);
+
+// The groups that a kernel with FOR_EACH_THREAD needs.
+uint32_t row_groups(uint64_t threads);
+
+#endif

@@ -1,0 +1,180 @@
+#include "render/ring.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "render/renderer.h"
+#include "render/request.h"
+
+// What the GPU reports about a request.
+typedef struct figures {
+    uint64_t started, finished;
+    uint32_t meshlets_drawn;
+} figures;
+
+static const tuff_image aov_layouts[TUFF_AOV_COUNT] = {
+    [TUFF_AOV_DEPTH] = {.channels = 1, .type = TUFF_PIXEL_F32},
+    [TUFF_AOV_NORMAL] = {.channels = 3, .type = TUFF_PIXEL_F32},
+    [TUFF_AOV_INSTANCE] = {.channels = 1, .type = TUFF_PIXEL_U32},
+    [TUFF_AOV_MATERIAL] = {.channels = 1, .type = TUFF_PIXEL_U32},
+    [TUFF_AOV_ALBEDO] = {.channels = 3, .type = TUFF_PIXEL_F32},
+    [TUFF_AOV_POSITION] = {.channels = 3, .type = TUFF_PIXEL_F32},
+};
+
+void ring_free(tuff_device *device, ring *slots) {
+    for (ring_slot *slot = slots->slots; slot < slots->slots + TUFF_RENDER_SLOTS; slot++) {
+        tuff_free(device, slot->on_device);
+        tuff_free(device, slot->on_host);
+        tuff_free(device, slot->figures);
+    }
+}
+
+tuff_image tuff_output_view(const tuff_output *output, uint32_t index) {
+    tuff_image image = output->image;
+    if (image.pixels) image.pixels = (char *)image.pixels + index * tuff_image_size(&image);
+    return image;
+}
+
+// Gives the output the next place in the slot's memory, and returns where that ends.
+static uint64_t place_output(tuff_output *output, tuff_image layout, const tuff_request *r, uint64_t offset,
+                             const tuff_memory *written, void *pixels) {
+    *output =
+        (tuff_output){{r->width, r->height, layout.channels, layout.type, pixels ? (char *)pixels + offset : NULL},
+                      written->gpu + offset};
+    return offset + tuff_align_up(r->view_count * tuff_image_size(&output->image), 256);
+}
+
+static uint64_t place_outputs(tuff_result *result, const tuff_request *r, const tuff_memory *written, void *pixels) {
+    tuff_image color = {.channels = 4, .type = r->color_format == TUFF_COLOR_SRGB8 ? TUFF_PIXEL_U8 : TUFF_PIXEL_F32};
+    uint64_t size = place_output(&result->color, color, r, 0, written, pixels);
+    for (size_t i = 0; i < TUFF_AOV_COUNT; i++)
+        if (r->aovs[i]) size = place_output(&result->aovs[i], aov_layouts[i], r, size, written, pixels);
+    return size;
+}
+
+static tuff_status reserve(tuff_device *device, tuff_memory *memory, uint64_t size, tuff_memory_kind kind) {
+    if (memory->size >= size) return TUFF_OK;
+    tuff_free(device, *memory);
+    *memory = tuff_memory_create(device, &(tuff_memory_desc){.name = "rendered views", .size = size, .kind = kind});
+    return memory->id ? TUFF_OK : tuff_last_status();
+}
+
+static tuff_status record_and_submit(frame *f, ring_slot *slot) {
+    recorder *rec = f->rec;
+    f->color = slot->result.color.gpu;
+    for (size_t i = 0; i < TUFF_AOV_COUNT; i++) f->aovs[i] = slot->result.aovs[i].gpu;
+    f->meshlets_drawn = slot->figures.gpu + offsetof(figures, meshlets_drawn);
+
+    recorder_begin(rec);
+    tuff_cmd_wait(rec->cmd, f->request.after);
+    tuff_cmd_timestamp(rec->cmd, slot->figures.gpu + offsetof(figures, started));
+    tuff_cmd_fill(rec->cmd, f->meshlets_drawn, 0, sizeof(uint32_t));
+    frame_record(f);
+    tuff_cmd_timestamp(rec->cmd, slot->figures.gpu + offsetof(figures, finished));
+    tuff_status status = recorder_submit(rec, &slot->ticket);
+    if (status != TUFF_OK) {
+        // What the lost list was to leave behind is not there.
+        f->renderer->shape_revision++;
+        f->renderer->empty_layers = 0;
+        f->renderer->history.frames = 0;
+    }
+    return status;
+}
+
+// The transfer queue copies one request while the next is drawn.
+static tuff_status submit_copy(tuff_device *device, ring_slot *slot, uint64_t size) {
+    tuff_cmd *cmd = tuff_cmd_begin(device, TUFF_QUEUE_TRANSFER);
+    if (!cmd) return tuff_last_status();
+    tuff_cmd_wait(cmd, slot->ticket);
+    tuff_cmd_copy(cmd, slot->on_host.gpu, slot->on_device.gpu, size);
+    slot->ticket = tuff_submit(cmd);
+    return slot->ticket.status;
+}
+
+// A caller that is about to wait gains nothing from a second queue, so its shaders write straight to host memory.
+static tuff_status submit(tuff_renderer *renderer, const tuff_request *request, bool caller_waits) {
+    ring *slots = &renderer->ring;
+    tuff_device *device = renderer->rec.device;
+    if (slots->submitted - slots->answered == TUFF_RENDER_SLOTS)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "%d requests are unanswered; call tuff_render_wait first",
+                         TUFF_RENDER_SLOTS);
+    frame f;
+    TUFF_TRY(request_prepare(renderer, request, &f));
+    const tuff_request *r = &f.request;
+    uint64_t size = place_outputs(&(tuff_result){0}, r, &(tuff_memory){0}, NULL),
+             limit = tuff_device_info(device)->limits.allocation_size;
+    if (size > limit)
+        return TUFF_FAIL(TUFF_ERROR_LIMIT,
+                         "the outputs take %" PRIu64 " bytes and this device allows %" PRIu64
+                         "; ask for fewer views at a time",
+                         size, limit);
+
+    ring_slot *slot = &slots->slots[slots->submitted % TUFF_RENDER_SLOTS];
+    bool is_copied = !r->keep_on_gpu && !caller_waits && tuff_queue_is_real(device, TUFF_QUEUE_TRANSFER);
+    bool is_on_device = r->keep_on_gpu || is_copied;
+    TUFF_TRY(reserve(device, &slot->figures, sizeof(figures), TUFF_MEMORY_READBACK));
+    if (is_on_device) TUFF_TRY(reserve(device, &slot->on_device, size, TUFF_MEMORY_GPU));
+    if (!r->keep_on_gpu) TUFF_TRY(reserve(device, &slot->on_host, size, TUFF_MEMORY_READBACK));
+    slot->result =
+        (tuff_result){.id = slots->submitted + 1, .user = r->user, .view_count = r->view_count, .samples = r->samples};
+    place_outputs(&slot->result, r, is_on_device ? &slot->on_device : &slot->on_host,
+                  r->keep_on_gpu ? NULL : slot->on_host.cpu);
+
+    frame first_try = f;
+    tuff_status status = record_and_submit(&first_try, slot);
+    bool is_refused = status == TUFF_ERROR_UNSUPPORTED || status == TUFF_ERROR_SYSTEM;
+    if (is_refused && request_fall_back(&f, tuff_last_error())) status = record_and_submit(&f, slot);
+    TUFF_TRY(status);
+    if (is_copied) TUFF_TRY(submit_copy(device, slot, size));
+
+    slot->result.mode = r->mode;
+    if (f.rasteriser != RASTERISER_VERTEX)
+        slot->result.raster = f.rasteriser == RASTERISER_MESH ? TUFF_RASTER_MESH : TUFF_RASTER_COMPUTE;
+    slots->submitted++;
+    return TUFF_OK;
+}
+
+static tuff_status answer(tuff_renderer *renderer, uint64_t timeout_ns, tuff_result *result) {
+    ring *slots = &renderer->ring;
+    *result = (tuff_result){0};
+    if (slots->answered == slots->submitted) return TUFF_FAIL(TUFF_ERROR_USAGE, "no request is unanswered");
+    const ring_slot *slot = &slots->slots[slots->answered % TUFF_RENDER_SLOTS];
+    tuff_status status = tuff_wait(renderer->rec.device, slot->ticket, timeout_ns);
+    if (status != TUFF_TIMEOUT) slots->answered++;
+    result->id = slot->result.id;
+    result->user = slot->result.user;
+    TUFF_TRY(status);
+
+    const figures *measured = slot->figures.cpu;
+    *result = slot->result;
+    result->gpu_ms = tuff_timestamp_ns(renderer->rec.device, measured->started, measured->finished) / 1e6;
+    result->meshlets_drawn = measured->meshlets_drawn;
+    return TUFF_OK;
+}
+
+static tuff_status named(const char *call, tuff_status status) {
+    return status == TUFF_OK ? TUFF_OK : TUFF_FAIL(status, "%s: %s", call, tuff_last_error());
+}
+
+tuff_status tuff_render_submit(tuff_renderer *renderer, const tuff_request *request, uint64_t *id) {
+    if (!renderer || !request) return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: the renderer or the request is NULL", __func__);
+    TUFF_TRY(named(__func__, submit(renderer, request, false)));
+    if (id) *id = renderer->ring.submitted;
+    return TUFF_OK;
+}
+
+tuff_status tuff_render_wait(tuff_renderer *renderer, uint64_t timeout_ns, tuff_result *result) {
+    if (!renderer || !result) return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: the renderer or the result is NULL", __func__);
+    return named(__func__, answer(renderer, timeout_ns, result));
+}
+
+tuff_status tuff_render(tuff_renderer *renderer, const tuff_request *request, tuff_result *result) {
+    if (!renderer || !request || !result) return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: an argument is NULL", __func__);
+    *result = (tuff_result){0};
+    if (renderer->ring.answered != renderer->ring.submitted)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: earlier requests are unanswered; call tuff_render_wait first",
+                         __func__);
+    TUFF_TRY(named(__func__, submit(renderer, request, true)));
+    return named(__func__, answer(renderer, TUFF_FOREVER, result));
+}

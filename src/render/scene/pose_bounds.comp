@@ -1,0 +1,23 @@
+#version 460
+// One thread a meshlet: a sphere around its posed vertices. A posed meshlet has no cone.
+#include "render/shared/geometry.glsl"
+
+TUFF_ARGS(gpu_pose_args);
+TUFF_POINTER_ALIGNED(PosedMeshlets, gpu_meshlet, 16);
+layout(local_size_x = GROUP_SIZE) in;
+
+void main() {
+    FOR_EACH_THREAD(index, args.rest.at[0].meshlet_count) {
+        gpu_meshlet meshlet = args.rest.at[0].meshlets.at[index];
+        vec3 low = vec3(FARTHEST), high = -low;
+        for (uint i = 0u; i < meshlet.vertex_count; i++) {
+            vec3 position = args.posed.at[0].positions.at[meshlet_vertex(Primitives(args.rest), meshlet, i)];
+            low = min(low, position);
+            high = max(high, position);
+        }
+        meshlet.center = 0.5 * (low + high);
+        meshlet.radius = length(max(high - meshlet.center, meshlet.center - low));
+        meshlet.cone_cutoff = 1.0;
+        PosedMeshlets(args.posed.at[0].meshlets).at[index] = meshlet;
+    }
+}

@@ -1,0 +1,24 @@
+#version 460
+// One thread for each word of each tile: marks the lights whose range reaches into the tile.
+#include "render/shade/lights.glsl"
+#include "render/shared/geometry.glsl"
+
+TUFF_ARGS(gpu_light_tile_args);
+layout(local_size_x = GROUP_SIZE) in;
+
+void main() {
+    uvec2 tiles = (args.batch.size + LIGHT_TILE - 1u) / LIGHT_TILE;
+    uint words = divide_up(args.light_count, 32u);
+    FOR_EACH_THREAD(i, args.batch.slice_count * tiles.y * tiles.x * words) {
+        uint tile = i / words, first = i % words * 32u, mask = 0u;
+        gpu_slice slice = args.batch.slices.at[tile / (tiles.x * tiles.y)];
+        vec2 corner = vec2(tile % tiles.x, tile / tiles.x % tiles.y) * float(LIGHT_TILE);
+        for (uint bit = 0u; bit < min(args.light_count - first, 32u); bit++) {
+            gpu_light light = args.lights.at[first + bit];
+            if (light.range >= FARTHEST || sphere_touches_rectangle(slice, to_view(slice, light.position), light.range * 1.001,
+                                                                    corner - 1.0, corner + float(LIGHT_TILE + 1u)))
+                mask |= 1u << bit;
+        }
+        args.tiles.at[i] = mask;
+    }
+}

@@ -1,0 +1,118 @@
+// Where shadow maps look. A plan depends on its own view alone, so a view is the same in any batch.
+#include "base/sizes.h"
+#include "render/shadow/shadow.h"
+#include "render/slices.h"
+
+enum {
+    MAX_CASCADES = 5,
+    CASCADE_RATIO = 4,
+    MARGIN = 6, // texels at the border, for the filter and the lift
+    MIN_MAP_SIZE = 32,
+    GPU_TEXELS = 96 << 20,
+    CPU_TEXELS = 12 << 20,
+};
+
+// A power of two with about `texels_per_pixel` for the image's longer side, less if the maps are many.
+static uint32_t map_size(const frame *f, double texels_per_pixel, uint32_t largest, size_t map_count) {
+    double wanted = texels_per_pixel * TUFF_MAX(TUFF_MAX(f->request.width, f->request.height), 256);
+    uint32_t size = MIN_MAP_SIZE;
+    while (size < wanted && size < largest && map_count * size * size * 4 <= (f->on_cpu ? CPU_TEXELS : GPU_TEXELS))
+        size *= 2;
+    return size;
+}
+
+// Columns: right, down, forward.
+static mat4d frame_along(vec3d forward) {
+    vec3d right = vec3d_normalize(vec3d_cross(forward, fabs(forward.y) < 0.9 ? (vec3d){0, 1, 0} : (vec3d){0, 0, 1}));
+    return mat4d_from_columns(right, vec3d_cross(forward, right), forward, (vec3d){0});
+}
+
+static void add_map(shadow_plan *plan, const view *seen, const mat4d *axes, vec3d eye, double focal,
+                    bool orthographic) {
+    double middle = 0.5 * plan->size;
+    view light = {.pinhole = {.fx = focal, .fy = focal, .cx = middle, .cy = middle, .orthographic = orthographic},
+                  .world = seen->world};
+    vec3d_store(light.pinhole.eye, eye);
+    vec3d_store(light.pinhole.right, mat4d_column(axes, 0));
+    vec3d_store(light.pinhole.down, mat4d_column(axes, 1));
+    vec3d_store(light.pinhole.forward, mat4d_column(axes, 2));
+    plan->slices.items[plan->slices.count++] = slice_of(&light, (uvec2){plan->size, plan->size}, (sample_offset){0});
+}
+
+// The box, in the light's space, of the part of the view between two depths.
+static box3d frustum_box(const frame *f, const tuff_pinhole *p, const mat4d *to_light, double nearest,
+                         double farthest) {
+    mat4d to_world =
+        mat4d_from_columns(vec3d_load(p->right), vec3d_load(p->down), vec3d_load(p->forward), vec3d_load(p->eye));
+    box3d pixels = {{-1, -1, nearest}, {f->request.width + 1, f->request.height + 1, farthest}}, box = box3d_empty();
+    for (unsigned i = 0; i < 8; i++) {
+        vec3d corner = box3d_corner(&pixels, i);
+        double spread = p->orthographic ? 1 : corner.z;
+        vec3d in_view = {(corner.x - p->cx) / p->fx * spread, (corner.y - p->cy) / p->fy * spread, corner.z};
+        box3d_add(&box, mat4d_point(to_light, mat4d_point(&to_world, in_view)));
+    }
+    return box;
+}
+
+static double wider_side(const box3d *box) {
+    return fmax(box->max.x - box->min.x, box->max.y - box->min.y);
+}
+
+static void add_cascade(shadow_plan *plan, const view *seen, const mat4d *axes, const box3d *whole, box3d part) {
+    part = (box3d){vec3d_max(part.min, whole->min), vec3d_min(part.max, whole->max)};
+    double diagonal = box_diagonal(whole), side = wider_side(&part);
+    // Views that see most of the world share one map of all of it.
+    if (!(side > 0 && side < 0.5 * wider_side(whole))) part = *whole;
+    // Few sizes, and whole texels, keep edges still while the camera moves.
+    side = exp2(ceil(4 * log2(fmax(wider_side(&part), 1e-6 * diagonal))) / 4);
+    double texel = side / (plan->size - 2 * MARGIN);
+    vec3d middle = box3d_center(&part);
+    vec3d eye = {round(middle.x / texel) * texel, round(middle.y / texel) * texel, whole->min.z - 0.01 * diagonal};
+    add_map(plan, seen, axes, mat4d_point(axes, eye), 1 / texel, true);
+}
+
+bool shadow_plan_directional(const frame *f, const view *seen, shadow_plan *plan) {
+    const lights *set = &f->scene->lights;
+    double nearest, farthest;
+    view_depths(seen, &nearest, &farthest);
+    plan->slices.count = 0;
+    plan->cascades = 1;
+    while (!seen->pinhole.orthographic && plan->cascades < MAX_CASCADES &&
+           farthest / pow(CASCADE_RATIO, plan->cascades) > nearest)
+        plan->cascades++;
+    size_t count = (size_t)set->directional_count * plan->cascades;
+    plan->size = map_size(f, 2, 4096, count);
+    if (box_diagonal(&seen->world.box) == 0) return true;
+    if (!TUFF_ARRAY_RESERVE(&plan->slices, count)) return false;
+
+    for (uint32_t i = 0; i < set->count && plan->slices.count < count; i++) {
+        if (set->rows[i].kind != LIGHT_DIRECTIONAL) continue;
+        mat4d axes = frame_along(vec3d_normalize(vec3d_load(set->sources[i].direction))),
+              to_light = mat4d_inverse(&axes);
+        box3d whole = box_transform(&seen->world.box, &to_light);
+        for (uint32_t cascade = 0; cascade < plan->cascades; cascade++)
+            add_cascade(plan, seen, &axes, &whole,
+                        frustum_box(f, &seen->pinhole, &to_light, nearest, farthest / pow(CASCADE_RATIO, cascade)));
+    }
+    return true;
+}
+
+bool shadow_plan_local(const frame *f, const view *seen, shadow_plan *plan) {
+    static const vec3d faces[6] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
+    const lights *set = &f->scene->lights;
+    plan->slices.count = 0;
+    plan->cascades = 1;
+    plan->size = map_size(f, 1, 2048, set->local_face_count);
+    if (!TUFF_ARRAY_RESERVE(&plan->slices, set->local_face_count)) return false;
+
+    for (uint32_t i = 0; i < set->count; i++) {
+        const gpu_light *light = &set->rows[i];
+        for (uint32_t face = 0; face < light->shadow_faces; face++) {
+            bool is_cone = light->shadow_faces == 1;
+            mat4d axes = frame_along(is_cone ? vec3d_normalize(vec3d_load_floats(light->direction)) : faces[face]);
+            double slope = is_cone ? tan(fmax(set->sources[i].outer_cone, 1e-3)) : 1;
+            add_map(plan, seen, &axes, vec3d_load_floats(light->position), (0.5 * plan->size - MARGIN) / slope, false);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,195 @@
+// Scenes that change between frames.
+#include "render/stage.h"
+
+static tuff_instance instance_at(uint32_t mesh, vec3d center, double scale) {
+    tuff_instance instance = {.mesh = mesh};
+    memcpy(instance.transform, model_move(center, scale).m, sizeof instance.transform);
+    return instance;
+}
+
+static void instances_move_hide_come_and_go(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, unlit(1, 0, 0), (vec3d){-0.5, 0.5, 0}, 0.2);
+    add_square(s, unlit(0, 1, 0), (vec3d){0.5, 0.5, 0}, 0.2);
+    stage_render(s);
+
+    const tuff_instance changes[] = {instance_at(1, (vec3d){0.5, -0.5, 0}, 0.2),
+                                     instance_at(0, (vec3d){-0.5, -0.5, 0}, 0.2)};
+    assert_ok(tuff_renderer_set_instances(s->renderer, 1, 2, changes));
+    assert_ok(tuff_renderer_remove_instance(s->renderer, 0));
+    stage_render_again(s);
+    assert_near(color_at(s, 16, 16)[3] + color_at(s, 48, 16)[3], 0, 0);
+    assert_values(color_at(s, 48, 48), 0, 0, 1, 0, 1);
+    assert_values(color_at(s, 16, 48), 0, 1, 0, 0, 1);
+    assert_int_equal(id_at(s, TUFF_AOV_INSTANCE, 16, 48), 3);
+
+    // Another mesh fills the gap.
+    tuff_instance filler = instance_at(1, (vec3d){0}, 0.2);
+    assert_ok(tuff_renderer_set_instances(s->renderer, 0, 1, &filler));
+    stage_render_again(s);
+    assert_values(color_at(s, 32, 32), 0, 0, 1, 0, 1);
+    assert_int_equal(id_at(s, TUFF_AOV_INSTANCE, 32, 32), 1);
+    assert_int_equal(id_at(s, TUFF_AOV_INSTANCE, 48, 48), 2);
+}
+
+static void materials_and_lights_change(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, lambertian(1), (vec3d){0}, 2);
+    tuff_map map = add_map(s, 1, 1, (const uint8_t[]){255, 0, 255, 255});
+    stage_render(s);
+    assert_values(color_at(s, 32, 32), 0, 0, 0, 0, 1);
+
+    tuff_light sun = {.color = {1, 0.5f, 0}, .intensity = (float)TUFF_PI, .direction = {0, 0, -1}};
+    assert_ok(tuff_renderer_set_lights(s->renderer, &sun, 1));
+    stage_render_again(s);
+    assert_values(color_at(s, 32, 32), 1e-4, 1, 0.5, 0, 1);
+
+    tuff_material veil = blended(1, 1, 1, 0.25f);
+    veil.maps[TUFF_MAP_BASE_COLOR] = map;
+    assert_ok(tuff_renderer_set_material(s->renderer, 0, &veil));
+    stage_render_again(s);
+    assert_values(color_at(s, 32, 32), 1e-6, 0.25, 0, 0.25, 0.25);
+}
+
+// Random edits, some far away and some in another world, against the same scene set afresh.
+static void an_edited_scene_gives_the_bytes_of_a_fresh_one(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, lambertian(0.8f), (vec3d){0}, 0.5);
+    add_sphere(s, model_plastic(NULL, 0.2f, 0.5f, 0.8f, 0.4f), (vec3d){0}, 0.3);
+    add_sun(s, (vec3d){1, -1, -2}, 3);
+    stage_use_perspective(s, (vec3d){0, 0, 4}, (vec3d){0}, 40);
+    stage_render(s);
+    tuff_renderer *fresh = tuff_renderer_create(s->device, NULL);
+    assert_ok(tuff_renderer_set_environment(fresh, &(tuff_environment){.kind = TUFF_ENVIRONMENT_COLOR}));
+    for (int step = 0; step < 120; step++) {
+        model *m = &s->model;
+        uint32_t index = (uint32_t)(model_random(m) * (m->scene.instance_count + 2));
+        if (index >= m->scene.instance_count) {
+            index = m->scene.instance_count;
+            model_place(m, 0, mat4d_identity());
+        }
+        vec3d at = {2 * model_random(m) - 1, 2 * model_random(m) - 1, model_random(m) - (step % 37 == 36 ? 500 : 0)};
+        tuff_instance *instance = &m->scene.instances[index];
+        *instance = instance_at(step % 3 ? instance->mesh : model_random(m) < 0.5, at, 0.3);
+        instance->hidden = model_random(m) < 0.15;
+        instance->world = model_random(m) < 0.15;
+        assert_ok(tuff_renderer_set_instances(s->renderer, index, 1, instance));
+        if (step % 5) continue;
+
+        tuff_result expected;
+        stage_render_again(s);
+        assert_ok(tuff_renderer_set_scene(fresh, &m->scene));
+        assert_ok(tuff_render(fresh, &s->request, &expected));
+        assert_memory_equal(s->result.color.image.pixels, expected.color.image.pixels,
+                            stage_output_size(s, &expected.color));
+        assert_memory_equal(s->result.aovs[TUFF_AOV_INSTANCE].image.pixels,
+                            expected.aovs[TUFF_AOV_INSTANCE].image.pixels,
+                            stage_output_size(s, &expected.aovs[TUFF_AOV_INSTANCE]));
+    }
+    tuff_renderer_destroy(fresh);
+}
+
+// The square's right corners follow joint 1, and a morph target raises its top.
+static void skins_and_morphs_pose_each_instance_by_itself(void **state) {
+    static const uint16_t joints[16] = {0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0};
+    static const float weights[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0.5f, 0, 0.5f, 0, 1, 0, 0, 0},
+                       raise[12] = {[7] = 1, [10] = 1};
+    static const tuff_morph_target target = {.positions = raise};
+    stage *s = stage_begin(state);
+    add_square(s, unlit(1, 1, 1), (vec3d){-0.5, -0.5, 0}, 0.125);
+    tuff_primitive *primitive = (tuff_primitive *)s->model.scene.meshes[0].primitives;
+    primitive->influences = 4;
+    primitive->joints = joints;
+    primitive->weights = weights;
+    primitive->target_count = 1;
+    primitive->targets = &target;
+    tuff_instance *posed = model_place(&s->model, 0, model_move((vec3d){0}, 0.125));
+
+    // Far outside the rest pose's bounds, which culling must not rely on.
+    float matrices[32], morph = 2;
+    for (size_t joint = 0; joint < 2; joint++) {
+        mat4d matrix = model_move((vec3d){100 + 4.0 * (double)joint, 0, 0}, 1);
+        mat4d_store_floats(&matrices[16 * joint], &matrix);
+    }
+    posed->transform[12] = -12.5;
+    posed->joint_count = 2;
+    posed->joint_matrices = matrices;
+    posed->weight_count = 1;
+    posed->weights = &morph;
+    stage_render(s);
+    // A trapezium 4 high, 6 wide at the bottom and 4 at the top, beside the resting square.
+    s->request.samples = 16;
+    stage_render_again(s);
+    assert_near(mean_of_channel(s, 3) * 4, (20 + 4) * 0.125 * 0.125, 1e-3);
+    assert_int_equal(id_at(s, TUFF_AOV_INSTANCE, 49, 35), 2);
+    assert_int_equal(id_at(s, TUFF_AOV_INSTANCE, 32, 21), 2);
+
+    // Both joints turn 60 degrees about Y, and the normal with them.
+    mat4d turned = model_transform((vec3d){100, 0, 0}, 1, (vec3d){0, 1, 0}, TUFF_PI / 3);
+    for (size_t joint = 0; joint < 2; joint++) mat4d_store_floats(&matrices[16 * joint], &turned);
+    morph = 0;
+    assert_ok(tuff_renderer_set_instances(s->renderer, 1, 1, posed));
+    stage_render_again(s);
+    assert_near(mean_of_channel(s, 3) * 4, (2 + 4) * 0.125 * 0.125, 1e-3);
+    assert_values(aov_at(s, TUFF_AOV_NORMAL, 32, 32), 1e-5, sin(TUFF_PI / 3), 0, 0.5);
+}
+
+static void transforms_can_come_from_gpu_memory(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, unlit(1, 0, 0), (vec3d){0}, 0.1);
+    add_square(s, unlit(0, 1, 0), (vec3d){0.5, 0.5, 0}, 0.1);
+    assert_ok(tuff_renderer_set_scene(s->renderer, &s->model.scene));
+    const float mirrored[16] = {-0.2f, 0, 0, 0, 0, 0.2f, 0, 0, 0, 0, 0.2f, 0, -0.5f, -0.5f, -40, 1};
+    tuff_memory matrices = tuff_malloc(s->device, sizeof mirrored, TUFF_MEMORY_GPU);
+    s->request.after = tuff_upload(s->device, matrices.gpu, mirrored, sizeof mirrored);
+    s->request.transforms = matrices.gpu;
+    s->request.transform_count = 1;
+    assert_int_equal(tuff_render(s->renderer, &s->request, &s->result), TUFF_ERROR_USAGE);
+    s->request.bounds = &(tuff_bounds){.min = {-1, -1, -50}, .max = {1, 1, 0}};
+    stage_render_again(s);
+    assert_values(color_at(s, 16, 48), 0, 1, 0, 0, 1);
+    assert_near(*aov_at(s, TUFF_AOV_DEPTH, 16, 48), 41, 1e-4);
+    assert_values(color_at(s, 48, 16), 0, 0, 1, 0, 1);
+    assert_near(color_at(s, 32, 32)[3], 0, 0);
+
+    s->request.transform_count = 2; // more than the memory holds
+    assert_int_equal(tuff_render(s->renderer, &s->request, &s->result), TUFF_ERROR_USAGE);
+    s->request.transforms = 0;
+    stage_render_again(s);
+    assert_values(color_at(s, 32, 32), 0, 1, 0, 0, 1);
+    tuff_free(s->device, matrices);
+}
+
+static void a_refused_change_changes_nothing(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, unlit(1, 0, 0), (vec3d){0}, 0.5);
+    stage_render(s);
+
+    const tuff_instance half_good[] = {instance_at(0, (vec3d){9, 0, 0}, 1), instance_at(7, (vec3d){0}, 1)};
+    assert_fails(tuff_renderer_set_instances(s->renderer, 0, 2, half_good), TUFF_ERROR_DATA, "instance 1 names mesh 7");
+    assert_fails(tuff_renderer_set_instances(s->renderer, 5, 1, half_good), TUFF_ERROR_USAGE, "gap");
+    assert_fails(tuff_renderer_remove_instance(s->renderer, 1), TUFF_ERROR_USAGE, "no instance 1");
+    tuff_material foreign = unlit(0, 1, 0);
+    foreign.maps[TUFF_MAP_BASE_COLOR].image = &(tuff_image){1, 1, 4, TUFF_PIXEL_U8, (uint8_t[4]){0}};
+    assert_fails(tuff_renderer_set_material(s->renderer, 0, &foreign), TUFF_ERROR_USAGE, "not one of the scene's");
+    assert_fails(tuff_renderer_set_lights(s->renderer, &(tuff_light){.intensity = NAN}, 1), TUFF_ERROR_DATA, "light 0");
+    tuff_environment negative = {.kind = TUFF_ENVIRONMENT_COLOR, .color = {0, -1, 0}};
+    assert_fails(tuff_renderer_set_environment(s->renderer, &negative), TUFF_ERROR_DATA, "negative");
+    s->model.scene.instances[0].mesh = 3;
+    assert_fails(tuff_renderer_set_scene(s->renderer, &s->model.scene), TUFF_ERROR_DATA, "mesh");
+
+    stage_render_again(s);
+    assert_values(color_at(s, 32, 32), 0, 1, 0, 0, 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_PATH(instances_move_hide_come_and_go),
+        ON_BOTH_MODES(materials_and_lights_change),
+        ON_DEFAULT_PATH(an_edited_scene_gives_the_bytes_of_a_fresh_one),
+        ON_EVERY_PATH(skins_and_morphs_pose_each_instance_by_itself),
+        ON_BOTH_MODES(transforms_can_come_from_gpu_memory),
+        ON_DEFAULT_PATH(a_refused_change_changes_nothing),
+    };
+    return RUN_STAGE_TESTS(tests);
+}
