@@ -25,8 +25,7 @@ struct Surface {
     bool is_unlit; // a line or point without normals
 };
 
-// Lavapipe runs a short branch even when no thread takes it, and with it any load whose address all threads share. So
-// a missing set is read from somewhere harmless instead of being skipped.
+// A missing set is read from somewhere harmless, because lavapipe would not skip so short a branch.
 vec2 vertex_uv(Primitives primitive, uint set, uint vertex) {
     uint64_t uvs = uint64_t(primitive.at[0].uvs[set]);
     vec2 uv = ReadVec2s(uvs == 0ul ? uint64_t(primitive) : uvs + uint64_t(vertex) * 8ul).at[0];

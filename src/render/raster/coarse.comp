@@ -121,19 +121,23 @@ void draw_line(gpu_job job, gpu_draw draw, uint element, vec4 from, vec4 to) {
     }
 }
 
-void main() {
-    uint element = gl_LocalInvocationID.x;
-    for (uint i = gl_WorkGroupID.x; i < args.counters.at[0].coarse_count; i += gl_NumWorkGroups.x) {
-        uint job_index = args.coarse_jobs.at[i];
-        gpu_job job = args.jobs.at[job_index];
-        gpu_draw draw = args.batch.scene.draws.at[job.draw];
-        if (element >= draw.primitive.at[0].meshlets.at[job.meshlet].element_count) continue;
+void draw_element(uint job_index, uint element) {
+    gpu_job job = args.jobs.at[job_index];
+    gpu_draw draw = args.batch.scene.draws.at[job.draw];
+    if (element >= draw.primitive.at[0].meshlets.at[job.meshlet].element_count) return;
 
-        gpu_slice slice = args.batch.slices.at[job.slice];
-        uvec3 vertices = element_of(draw, job.meshlet, element).vertices;
-        mat3x4 projected;
-        for (int corner = 0; corner < 3; corner++) projected[corner] = project_vertex(slice, draw, vertices[corner]);
-        if (draw.primitive.at[0].shape == SHAPE_TRIANGLES) draw_triangle(job_index, job, draw, element, projected);
-        else if (TARGET != TARGET_SHADOW) draw_line(job, draw, element, projected[0], projected[1]);
-    }
+    gpu_slice slice = args.batch.slices.at[job.slice];
+    uvec3 vertices = element_of(draw, job.meshlet, element).vertices;
+    mat3x4 projected = mat3x4(project_vertex(slice, draw, vertices.x), project_vertex(slice, draw, vertices.y),
+                              project_vertex(slice, draw, vertices.z));
+    if (draw.primitive.at[0].shape == SHAPE_TRIANGLES) draw_triangle(job_index, job, draw, element, projected);
+    else if (TARGET != TARGET_SHADOW) draw_line(job, draw, element, projected[0], projected[1]);
+}
+
+void main() {
+    uint place = gl_WorkGroupID.x;
+    do {
+        draw_element(args.coarse_jobs.at[place], gl_LocalInvocationID.x);
+        place += gl_NumWorkGroups.x;
+    } while (place < args.counters.at[0].coarse_count);
 }

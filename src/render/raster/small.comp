@@ -6,7 +6,7 @@ layout(local_size_x = GROUP_SIZE) in;
 
 // Two sets in turn, so that one barrier a meshlet is enough.
 shared Corner corners[2][GROUP_SIZE];
-shared uint passed_on;
+shared uint passed_on[2];
 
 void fill_small(gpu_job job, gpu_draw draw, uint element, Corner a, Corner b, Corner c, ivec4 box) {
     float area = float(edge(a.at, b.at, c.at));
@@ -30,28 +30,36 @@ void fill_small(gpu_job job, gpu_draw draw, uint element, Corner a, Corner b, Co
     }
 }
 
-void main() {
-    uint thread = gl_LocalInvocationID.x, job_count = args.counters.at[0].job_count, set = 0u;
-    if (thread == 0u) passed_on = ~0u;
-    if (gl_GlobalInvocationID.x == 0u) args.meshlets_drawn.at[0] += job_count;
-
-    for (uint job_index = gl_WorkGroupID.x; job_index < job_count; job_index += gl_NumWorkGroups.x, set ^= 1u) {
-        gpu_job job = args.jobs.at[job_index];
-        gpu_draw draw = args.batch.scene.draws.at[job.draw];
-        gpu_meshlet meshlet = draw.primitive.at[0].meshlets.at[job.meshlet];
-        uvec3 local = local_corners(draw.primitive, meshlet, min(thread, meshlet.element_count - 1u));
-        if (thread < meshlet.vertex_count) {
-            gpu_slice slice = args.batch.slices.at[job.slice];
-            corners[set][thread] = snap_if_inside(slice, project_vertex(slice, draw, meshlet_vertex(draw.primitive, meshlet, thread)));
-        }
-        barrier();
-        if (thread >= meshlet.element_count || draw.primitive.at[0].shape != SHAPE_TRIANGLES) continue;
-
-        Corner a = corners[set][local.x], b = corners[set][local.y], c = corners[set][local.z];
-        bool is_clipped = needs_clipping(a, b, c);
-        ivec4 box = pixel_box(a.at, b.at, c.at);
-        if (!is_clipped && is_empty(box)) continue;
-        if (!is_clipped && is_small(a, b, c)) fill_small(job, draw, thread, a, b, c, box);
-        else if (atomicExchange(passed_on, job_index) != job_index) queue_coarse_job(Counters(args.counters), Words(args.coarse_jobs), job_index);
+void draw_meshlet(uint job_index, uint set) {
+    uint thread = gl_LocalInvocationID.x;
+    gpu_job job = args.jobs.at[job_index];
+    gpu_draw draw = args.batch.scene.draws.at[job.draw];
+    gpu_meshlet meshlet = draw.primitive.at[0].meshlets.at[job.meshlet];
+    uvec3 local = local_corners(draw.primitive, meshlet, min(thread, meshlet.element_count - 1u));
+    if (thread < meshlet.vertex_count) {
+        gpu_slice slice = args.batch.slices.at[job.slice];
+        vec4 projected = project_vertex(slice, draw, meshlet_vertex(draw.primitive, meshlet, thread));
+        corners[set][thread] = snap_if_inside(slice, projected);
     }
+    barrier();
+    if (thread >= meshlet.element_count || draw.primitive.at[0].shape != SHAPE_TRIANGLES) return;
+
+    Corner a = corners[set][local.x], b = corners[set][local.y], c = corners[set][local.z];
+    bool is_clipped = needs_clipping(a, b, c);
+    ivec4 box = pixel_box(a.at, b.at, c.at);
+    if (!is_clipped && is_empty(box)) return;
+    if (!is_clipped && is_small(a, b, c)) fill_small(job, draw, thread, a, b, c, box);
+    else if (atomicExchange(passed_on[set], job_index) != job_index)
+        queue_coarse_job(Counters(args.counters), Words(args.coarse_jobs), job_index);
+}
+
+void main() {
+    uint job_index = gl_WorkGroupID.x, job_count = args.counters.at[0].job_count, set = 0u;
+    if (gl_LocalInvocationID.x < 2u) passed_on[gl_LocalInvocationID.x] = ~0u;
+    if (gl_GlobalInvocationID.x == 0u) args.meshlets_drawn.at[0] += job_count;
+    do {
+        draw_meshlet(job_index, set);
+        set ^= 1u;
+        job_index += gl_NumWorkGroups.x;
+    } while (job_index < job_count);
 }

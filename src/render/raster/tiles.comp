@@ -17,13 +17,17 @@ uint find_triangle(uint tile) {
 void main() {
     uint total = args.counters.at[0].tile_count, run = divide_up(total, gl_NumWorkGroups.x);
     uint tile = gl_WorkGroupID.x * run, end = min(tile + run, total);
-    for (uint index = find_triangle(tile); tile < end; index++) {
-        gpu_large_triangle large = args.large_triangles.at[index];
+    if (tile >= end) return;
+    uint index = find_triangle(tile);
+    do {
+        gpu_large_triangle large = args.large_triangles.at[index++];
         gpu_job job = args.jobs.at[large.job_and_element >> ELEMENT_BITS];
         Source source = source_in_draw(job.slice, args.batch.scene.draws.at[job.draw], job.meshlet,
                                        large.job_and_element & ((1u << ELEMENT_BITS) - 1u));
         ivec4 box = pixel_box(large.triangle.a, large.triangle.b, large.triangle.c);
-        for (uint stop = min(end, large.first_tile + tile_count(box)); tile < stop; tile++)
+        uint stop = min(end, large.first_tile + tile_count(box));
+        do {
             fill_tile(large.triangle, source, box, tile - large.first_tile, ivec2(gl_LocalInvocationID.xy), int(GROUP_SIDE));
-    }
+        } while (++tile < stop);
+    } while (tile < end);
 }

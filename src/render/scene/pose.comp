@@ -16,19 +16,24 @@ mat4x3 skin_matrix(uint vertex) {
     return skin;
 }
 
+void morph(uint vertex, inout vec3 position, inout vec3 normal, inout vec4 tangent) {
+    uint i = 0u;
+    do {
+        float weight = args.morph_weights.at[i];
+        gpu_morph_target target = args.targets.at[i];
+        if (weight == 0.0) continue;
+        if (!is_null(target.positions)) position += weight * target.positions.at[vertex];
+        if (!is_null(target.normals)) normal += weight * target.normals.at[vertex];
+        if (!is_null(target.tangents)) tangent.xyz += weight * target.tangents.at[vertex];
+    } while (++i < args.target_count);
+}
+
 void pose_vertex(gpu_primitive rest, gpu_primitive posed, uint vertex) {
     vec3 position = rest.positions.at[vertex], normal = vec3(0);
     vec4 tangent = vec4(0);
     if (!is_null(rest.normals)) normal = rest.normals.at[vertex];
     if (!is_null(rest.tangents)) tangent = rest.tangents.at[vertex];
-    for (uint i = 0u; i < args.target_count; i++) {
-        float weight = args.morph_weights.at[i];
-        if (weight == 0.0) continue;
-        gpu_morph_target target = args.targets.at[i];
-        if (!is_null(target.positions)) position += weight * target.positions.at[vertex];
-        if (!is_null(target.normals)) normal += weight * target.normals.at[vertex];
-        if (!is_null(target.tangents)) tangent.xyz += weight * target.tangents.at[vertex];
-    }
+    if (args.target_count > 0u) morph(vertex, position, normal, tangent);
     if (args.influences > 0u) {
         mat4x3 skin = skin_matrix(vertex);
         float handedness = determinant(mat3(skin)) < 0.0 ? -1.0 : 1.0;

@@ -11,6 +11,9 @@
 #define FOR_EACH_THREAD(index, count)                                                                                  \
     for (uint index = gl_GlobalInvocationID.x; index < (count); index += gl_NumWorkGroups.x * GROUP_SIZE)
 
+// Lavapipe runs a loop's body once more after its test has failed, and a short branch even when no thread takes it.
+// Loads whose address all threads share are not masked there. So loops over such loads test at their end.
+
 float square(float x) { return x * x; }
 float saturate(float x) { return clamp(x, 0.0, 1.0); }
 float largest(vec3 v) { return max(v.x, max(v.y, v.z)); }
