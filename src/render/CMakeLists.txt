@@ -3,7 +3,7 @@ tuff_add_library(tuff_render
     frame.c recorder.c renderer.c request.c ring.c slices.c
     blend/blend.c
     cull/cull.c
-    environment/environment.c environment/studio.c
+    environment/environment.c environment/studio.c environment/survey.c
     forward/forward.c
     occlusion/occlusion.c
     post/post.c
@@ -18,7 +18,7 @@ tuff_add_library(tuff_render
 tuff_add_shaders(tuff_render
   blend/blend.comp
   cull/cull_draws.comp cull/cull_meshlets.comp cull/pyramid.comp cull/split.comp
-  environment/albedo.comp environment/prefilter.comp environment/project.comp
+  environment/albedo.comp environment/diffuse.comp environment/prefilter.comp environment/project.comp
   forward/forward.frag forward/forward.vert forward/unpack.comp
   occlusion/horizons.comp occlusion/smooth.comp
   post/bloom.comp post/halve.comp post/resolve.comp post/temporal.comp

@@ -227,7 +227,7 @@ static void a_small_sun_keeps_its_energy(void **state) {
                                             &(tuff_environment){.kind = TUFF_ENVIRONMENT_IMAGE, .image = &image}));
     add_sphere(s, lambertian(1), (vec3d){0}, 1);
     stage_render(s);
-    FOR_EACH_PIXEL(s, x, y) assert_near(*color_at(s, x, y), aov_at(s, TUFF_AOV_NORMAL, x, y)[2], 0.06);
+    FOR_EACH_PIXEL(s, x, y) assert_near(*color_at(s, x, y), aov_at(s, TUFF_AOV_NORMAL, x, y)[2], 0.02);
 }
 
 // In the corner of a black wall, a floor sees half of the sky. Planes and convex shapes see all of it.

@@ -5,12 +5,15 @@
 #include "albedo.comp.h"
 #include "base/error.h"
 #include "base/sizes.h"
+#include "diffuse.comp.h"
 #include "prefilter.comp.h"
 #include "project.comp.h"
+#include "render/environment/survey.h"
 #include "render/scene/table.h"
 #include "scene/math3d.h"
 
 static const kernel albedo_kernel = {"albedo table", TUFF_SHADER(albedo_comp_spv)};
+static const kernel diffuse_kernel = {"diffuse environment", TUFF_SHADER(diffuse_comp_spv)};
 static const kernel project_kernel = {"environment to cube", TUFF_SHADER(project_comp_spv)};
 static const kernel prefilter_kernel = {"prefilter environment", TUFF_SHADER(prefilter_comp_spv)};
 
@@ -18,7 +21,7 @@ enum {
     MIN_CUBE_SIDE = 128,
     MAX_CUBE_SIDE = 512,
     ROUGHEST_SIDE = 8,
-    DIFFUSE_SIDE = 16,
+    DIFFUSE_SIDE = 32,
     ALBEDO_SAMPLES = 256,
     MAX_ENVIRONMENT_PIXELS = 1 << 27,
 };
@@ -68,7 +71,7 @@ static void record_cube_level(recorder *rec, const kernel *code, gpu_bake_args a
     tuff_texture_destroy(rec->device, view);
 }
 
-static tuff_status bake_cubes(recorder *rec, baked_environment *baked) {
+static tuff_status bake_cubes(recorder *rec, baked_environment *baked, const sky_survey *survey) {
     gpu_environment *gpu = &baked->gpu;
     uint32_t texels_around = TUFF_MAX(gpu->size[0], 2 * gpu->size[1]), side = MIN_CUBE_SIDE, last_level = 0;
     while (side < MAX_CUBE_SIDE && 4 * side < texels_around) side *= 2;
@@ -82,7 +85,7 @@ static tuff_status bake_cubes(recorder *rec, baked_environment *baked) {
         gpu->specular_cube = tuff_texture_index(rec->device, baked->specular);
         gpu->diffuse_cube = tuff_texture_index(rec->device, baked->diffuse);
         gpu->last_level = (float)last_level;
-        gpu_bake_args args = {*gpu, tuff_texture_index(rec->device, source), side, .target_side = side};
+        gpu_bake_args args = {*gpu, RECORD_ARGS(rec, survey->fluxes), tuff_texture_index(rec->device, source), side, .target_side = side};
         args.sample_count = (uint32_t)TUFF_MIN(tuff_divide_up(texels_around, 2 * (uint64_t)side), 16);
         record_cube_level(rec, &project_kernel, args, source, 0);
         tuff_cmd_generate_mips(rec->cmd, source);
@@ -96,22 +99,10 @@ static tuff_status bake_cubes(recorder *rec, baked_environment *baked) {
             record_cube_level(rec, &prefilter_kernel, args, baked->specular, level);
         }
         args.target_side = DIFFUSE_SIDE;
-        args.roughness = -1;
-        record_cube_level(rec, &prefilter_kernel, args, baked->diffuse, 0);
+        record_cube_level(rec, &diffuse_kernel, args, baked->diffuse, 0);
     }
     tuff_texture_destroy(rec->device, source);
     return recorder_submit(rec, NULL);
-}
-
-static tuff_status find_peak(const float *values, size_t pixel_count, float *peak) {
-    bool is_valid = true;
-    for (size_t i = 0; i < 4 * pixel_count; i++) {
-        if (i % 4 == 3) continue;
-        is_valid &= values[i] >= 0 && values[i] <= 1e30f;
-        *peak = values[i] > *peak ? values[i] : *peak;
-    }
-    return is_valid ? TUFF_OK
-                    : TUFF_FAIL(TUFF_ERROR_DATA, "the environment has a value that is negative or not finite");
 }
 
 static tuff_status bake_image(recorder *rec, const environment *env, const tuff_image *image,
@@ -123,16 +114,16 @@ static tuff_status bake_image(recorder *rec, const environment *env, const tuff_
     if (pixel_count > MAX_ENVIRONMENT_PIXELS)
         return TUFF_FAIL(TUFF_ERROR_LIMIT, "the environment has %zu pixels; the limit is %d", pixel_count,
                          MAX_ENVIRONMENT_PIXELS);
-    float peak = 1e-20f;
-    TUFF_TRY(find_peak(image->pixels, pixel_count, &peak));
+    sky_survey survey;
+    TUFF_TRY(survey_sky(image, &survey));
     TUFF_TRY(table_upload(rec->device, &baked->pixels,
                           (table_rows){"environment", image->pixels, sizeof(vec4), pixel_count}, 0, 0));
     baked->gpu = (gpu_environment){.pixels = baked->pixels.gpu,
                                    .size = {image->width, image->height},
-                                   .cube_scale = exp2f(ceilf(log2f(peak)) - 14),
+                                   .cube_scale = exp2f(ceilf(log2f(fmaxf(survey.peak, 1e-20f))) - 14),
                                    .rotation = {1, 0},
                                    .linear_sampler = tuff_sampler_index(rec->device, env->sampler)};
-    return bake_cubes(rec, baked);
+    return bake_cubes(rec, baked, &survey);
 }
 
 static tuff_status bake(recorder *rec, const environment *env, const tuff_environment *source,
@@ -142,8 +133,7 @@ static tuff_status bake(recorder *rec, const environment *env, const tuff_enviro
     if (source->kind != TUFF_ENVIRONMENT_COLOR)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "%d is no kind of environment", source->kind);
     memcpy(baked->gpu.color, source->color, sizeof source->color);
-    float peak = 0;
-    return find_peak((const float[4]){source->color[0], source->color[1], source->color[2]}, 1, &peak);
+    return check_radiance(source->color);
 }
 
 tuff_status environment_set(recorder *rec, environment *env, const tuff_environment *source) {

@@ -1,5 +1,5 @@
 #version 460
-// Convolves the cube with a GGX or cosine lobe. Each sample reads a mip as wide as the solid angle that it stands for
+// Convolves the cube with a GGX lobe. Each sample reads a mip as wide as the solid angle that it stands for
 // (Colbert and Krivanek 2007), so few are needed.
 #include "render/environment/cube.glsl"
 #include "render/material/microfacet.glsl"
@@ -15,18 +15,11 @@ void main() {
     vec2 alpha = vec2(alpha_of(args.roughness));
     vec4 sum = vec4(0);
     for (uint i = 0u; i < args.sample_count; i++) {
-        vec2 random = hammersley(i, args.sample_count);
-        vec3 l = sample_cosine(random);
-        float density = l.z / PI, weight = 1.0;
-        if (args.roughness >= 0.0) {
-            vec3 h = ggx_sample_normal(UP, alpha, random);
-            l = reflect(-UP, h);
-            density = ggx_reflection_density(UP, h, alpha);
-            weight = l.z;
-        }
-        if (weight <= 0.0) continue;
+        vec3 h = ggx_sample_normal(UP, alpha, hammersley(i, args.sample_count)), l = reflect(-UP, h);
+        if (l.z <= 0.0) continue;
+        float density = ggx_reflection_density(UP, h, alpha);
         float level = 0.5 * log2(1.0 / (density * float(args.sample_count) * texel_angle)) + 0.5;
-        sum += weight * vec4(textureLod(tuff_sampler_cube(args.source_cube, args.environment.linear_sampler), frame * l,
+        sum += l.z * vec4(textureLod(tuff_sampler_cube(args.source_cube, args.environment.linear_sampler), frame * l,
                                         max(level, 0.0)).rgb, 1);
     }
     imageStore(tuff_image_2d_array(args.target_image), ivec3(texel), sum / sum.w);

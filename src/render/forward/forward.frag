@@ -27,7 +27,7 @@ Surface interpolated_surface() {
     s.normal = unit_or(normal, s.face_normal);
     s.tangent = tangent;
     s.coordinates = Coordinates(uvs, s.uv_steps[0] * SHADE.batch.footprint, s.uv_steps[1] * SHADE.batch.footprint);
-    s.color = color;
+    s.color = is_null(draw.primitive.at[0].colors) ? vec4(1) : color; // interpolation would round the ones
     s.bulge = vec3(0);
     s.scale = 1.0; // only transmission needs it
     s.material = draw.primitive.at[0].material;

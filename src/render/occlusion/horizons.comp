@@ -1,12 +1,12 @@
 #version 460
-// Ambient occlusion from the depths of each view's first sample. A pixel looks along four directions of its tangent
-// plane for the highest horizon; a 4x4 block of pixels covers 64 directions between them.
+// Ambient occlusion from the depths of each view's first sample, after Jimenez et al. 2016. A pixel finds the horizons
+// in two planes through the eye; a 4x4 block of pixels covers 32 planes between them.
 #include "render/shared/geometry.glsl"
 
 TUFF_ARGS(gpu_occlusion_args);
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 
-const int DIRECTIONS = 4, STEPS = 4;
+const int PLANES = 2, STEPS = 4;
 const float REACH = 0.12; // of the image, so that it suits a scene of any scale
 const float FLAT_SINE = 0.1;  // lower horizons are facets and rounding
 
@@ -27,37 +27,51 @@ vec3 surface_step(gpu_slice slice, uint slice_index, ivec2 pixel, vec3 position,
     return ahead ? next - position : position - next;
 }
 
+// The cosine of the angle from `to_eye` to the highest horizon along a line of pixels, and at least `lowest`.
+float horizon_cosine(gpu_slice slice, uint slice_index, ivec2 pixel, vec3 position, vec3 normal, vec3 to_eye, vec2 along,
+                     float offset, float lowest) {
+    float reach = REACH * float(max(args.batch.size.x, args.batch.size.y)), highest = lowest;
+    float per_reach = 1.0 / (reach * pixel_size(slice, position.z));
+    for (int step = 0; step < STEPS; step++) {
+        ivec2 at = pixel + ivec2(round(along * (1.0 + reach * square((float(step) + offset) / float(STEPS)))));
+        float depth = depth_at(slice_index, at);
+        if (depth == FARTHEST) continue;
+        vec3 to_other = (unproject(slice, vec2(at) + 0.5, depth) - position) * per_reach;
+        float span = length(to_other);
+        // Far things may be floating in front.
+        float weight = saturate(dot(to_other, normal) / (span * FLAT_SINE) - 1.0) * saturate(2.0 - span);
+        highest = max(highest, mix(lowest, dot(to_other, to_eye) / span, weight));
+    }
+    return highest;
+}
+
+// The cosine-weighted share of a plane that lies between the eye and `horizon`, for a normal at `tilt` from the eye.
+float arc(float horizon, float tilt) { return cos(tilt) - cos(2.0 * horizon - tilt) + 2.0 * horizon * sin(tilt); }
+
 float open_share(uint slice_index, ivec2 pixel, float depth) {
     gpu_slice slice = args.batch.slices.at[slice_index];
-    vec3 position = unproject(slice, vec2(pixel) + 0.5, depth);
-    mat3 frame = basis_around(unit_or(cross(surface_step(slice, slice_index, pixel, position, ivec2(0, 1)),
-                                            surface_step(slice, slice_index, pixel, position, ivec2(1, 0))),
-                                      vec3(0, 0, -1)));
-    float texel = pixel_size(slice, depth);
-    float reach = REACH * float(max(args.batch.size.x, args.batch.size.y)) * texel;
     // Where a float cannot tell the depths of neighbours apart, the normal is noise.
-    if (texel < 4e-6 * depth) return 1.0;
+    if (pixel_size(slice, depth) < 4e-6 * depth) return 1.0;
+    vec3 position = unproject(slice, vec2(pixel) + 0.5, depth);
+    vec3 to_eye = slice.orthographic != 0u ? vec3(0, 0, -1) : -normalize(position / depth);
+    vec3 normal = unit_or(cross(surface_step(slice, slice_index, pixel, position, ivec2(0, 1)),
+                                surface_step(slice, slice_index, pixel, position, ivec2(1, 0))), to_eye);
 
     uint cell = uint((pixel.y & 3) << 2 | pixel.x & 3);
-    float turn = (float(cell) + 0.5) / 16.0, offset = (float(bitfieldReverse(cell) >> 28) + 0.5) / 16.0, hidden = 0.0;
-    for (int i = 0; i < DIRECTIONS; i++) {
-        vec3 along = frame * vec3(unit_circle((float(i) + turn) / float(DIRECTIONS)), 0);
-        float highest = 0.0;
-        for (int step = 0; step < STEPS; step++) {
-            float share = (float(step) + fract(offset + 0.25 * float(i))) / float(STEPS);
-            vec4 p = project(slice, position + along * (texel + reach * square(share)));
-            if (p.w <= 0.0) break;
-            ivec2 at = ivec2(floor(clamp(p.xy / p.w, -1.0, 65536.0)));
-            float other_depth = depth_at(slice_index, at);
-            if (other_depth == FARTHEST || at == pixel) continue;
-            vec3 to_other = (unproject(slice, vec2(at) + 0.5, other_depth) - position) / reach;
-            float sine = saturate((dot(to_other, frame[2]) * inversesqrt(dot(to_other, to_other)) - FLAT_SINE) / (1.0 - FLAT_SINE));
-            // A horizon hides the square of its sine, with cosine weighting. Far things may be floating in front.
-            highest = max(highest, square(sine) * saturate(2.0 - length(to_other)));
-        }
-        hidden += highest;
+    float turn = (float(cell) + 0.5) / 16.0, offset = (float(bitfieldReverse(cell) >> 28) + 0.5) / 16.0;
+    float hidden = 0.0, total = 1e-6;
+    for (int half_plane = 0; half_plane < 2 * PLANES; half_plane++) {
+        vec2 along = unit_circle((float(half_plane) + turn) / float(2 * PLANES));
+        vec3 sideways = normalize(vec3(along, 0) - to_eye * dot(along, to_eye.xy));
+        vec2 in_plane = vec2(max(dot(normal, to_eye), 1e-4), dot(normal, sideways));
+        float tilt = atan(in_plane.y, in_plane.x), lowest = -in_plane.y / length(in_plane);
+        float highest = horizon_cosine(slice, slice_index, pixel, position, normal, to_eye, along,
+                                       fract(offset + 0.25 * float(half_plane)), lowest);
+        float whole = arc(tilt + 0.5 * PI, tilt);
+        total += length(in_plane) * whole;
+        if (highest > lowest) hidden += length(in_plane) * (whole - arc(acos(min(highest, 1.0)), tilt));
     }
-    return 1.0 - hidden / float(DIRECTIONS);
+    return saturate(1.0 - hidden / total);
 }
 
 void main() {

@@ -70,16 +70,11 @@ static void draw_world(frame *f, const gpu_slice *slice, uint32_t slice_count, u
 
 void hardware_draw_vertices(frame *f, const batch *b, const gpu_raster_args *args, uint32_t variant) {
     gpu_hardware_args pass = {.raster = RECORD_ARGS(f->rec, *args)};
-    uint32_t pass_count = (variant & TARGET_MASK) == TARGET_SHADOW ? 1 : 2;
-    for (; pass.writes_ids < pass_count; pass.writes_ids++) {
-        begin_pass(f, args, variant);
-        for (uint32_t end = pass.first_slice = 0; pass.first_slice < b->gpu.slice_count; pass.first_slice = end) {
-            const gpu_slice *first = &b->slices[pass.first_slice];
-            while (end < b->gpu.slice_count && b->slices[end].first_draw == first->first_draw &&
-                   b->slices[end].draw_count == first->draw_count)
-                end++;
-            draw_world(f, first, end - pass.first_slice, args->classes, variant, pass);
-        }
-        end_pass(f);
+    begin_pass(f, args, variant);
+    for (uint32_t end = 0; pass.first_slice < b->gpu.slice_count; pass.first_slice = end) {
+        const gpu_slice *first = &b->slices[pass.first_slice];
+        while (end < b->gpu.slice_count && b->slices[end].first_draw == first->first_draw && b->slices[end].draw_count == first->draw_count) end++;
+        draw_world(f, first, end - pass.first_slice, args->classes, variant, pass);
     }
+    end_pass(f);
 }

@@ -90,7 +90,10 @@ static void draw(frame *f, const batch *b, gpu_raster_args args, uint32_t target
     args.phase = f->request.no_culling ? PHASE_UNCULLED : PHASE_ALL;
     uint64_t meshlets = reserve_queues(f, b, &args);
     if (meshlets == 0) return;
-    if (target != TARGET_LAYERS && f->rasteriser != RASTERISER_VERTEX && cull_by_occlusion(f, b)) {
+    if (f->rasteriser == RASTERISER_VERTEX && target != TARGET_SHADOW) {
+        draw_phase(f, b, args, target, meshlets);
+        args.phase = PHASE_IDS;
+    } else if (f->rasteriser != RASTERISER_VERTEX && target != TARGET_LAYERS && cull_by_occlusion(f, b)) {
         cull_choose_splits(f, b, &args);
         args.phase = PHASE_NEAR;
         draw_phase(f, b, args, target, meshlets);

@@ -5,7 +5,7 @@
 #extension GL_EXT_shader_atomic_int64 : require
 #define PER_ELEMENT perprimitiveEXT flat
 #else
-#define TWO_PASS_WRITES_IDS (args.writes_ids != 0u)
+#define TWO_PASS_WRITES_IDS (RASTER.phase == PHASE_IDS)
 #define PER_ELEMENT flat
 #endif
 

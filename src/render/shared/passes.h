@@ -85,6 +85,7 @@ SHARED_STRUCT(gpu_pyramid) {
 #define PHASE_NEAR 1u // nearer than the slice's split
 #define PHASE_FAR 2u  // the rest, where the pyramid does not hide it
 #define PHASE_UNCULLED 3u
+#define PHASE_IDS 4u // without 64-bit atomics, all depths go in first and ids after them
 
 SHARED_STRUCT(gpu_raster_args) {
     gpu_batch batch;
@@ -108,7 +109,7 @@ SHARED_STRUCT(gpu_hardware_args) {
     RasterArgs raster;
     uint first_job;         // mesh shaders
     uint draw, first_slice; // vertex shaders
-    uint writes_ids;        // without 64-bit atomics, depths go in first and ids in a second pass
+    uint unused;
 };
 
 SHARED_STRUCT(gpu_pyramid_args) {
@@ -173,10 +174,15 @@ SHARED_STRUCT(gpu_occlusion_args) {
 
 // Environments
 
+#define SKY_PATCH_ROWS 16u
+#define SKY_PATCH_COLUMNS 32u
+#define SKY_PATCHES (SKY_PATCH_ROWS * SKY_PATCH_COLUMNS)
+
 SHARED_STRUCT(gpu_bake_args) {
     gpu_environment environment;
+    ReadVec3s fluxes; // for each patch of sky and each channel, the integral of radiance times direction
     uint source_cube, source_side, target_image, target_side;
-    float roughness; // negative for the diffuse cube
+    float roughness;
     uint sample_count;
 };
 
