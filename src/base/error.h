@@ -2,6 +2,7 @@
 #ifndef TUFF_BASE_ERROR_H
 #define TUFF_BASE_ERROR_H
 
+#include <string.h>
 #include <tuff/status.h>
 
 #define TUFF_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
@@ -16,6 +17,21 @@ TUFF_API void tuff_error_set(tuff_status status, const char *format, ...) TUFF_P
 #define TUFF_FAIL(status, ...) (tuff_error_set((status), __VA_ARGS__), (tuff_status)(status))
 
 #define TUFF_FAIL_MEMORY(what) TUFF_FAIL(TUFF_ERROR_OUT_OF_MEMORY, "out of host memory for %s", (what))
+
+// For a call that goes on after something inside it has failed: a success must leave the last error as it was.
+typedef struct tuff_saved_error {
+    tuff_status status;
+    char text[TUFF_ERROR_CAPACITY];
+} tuff_saved_error;
+
+static inline void tuff_error_save(tuff_saved_error *saved) {
+    saved->status = tuff_last_status();
+    memcpy(saved->text, tuff_last_error(), strlen(tuff_last_error()) + 1);
+}
+
+static inline void tuff_error_restore(const tuff_saved_error *saved) {
+    tuff_error_set(saved->status, "%s", saved->text);
+}
 
 // Returns from the calling function if `call` fails.
 #define TUFF_TRY(call)                                                                                                 \

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/os.h"
 #include "base/sizes.h"
-#include "tuff_glsl_text.h"
+#include "tuff.glsl.h"
 
 static const uint64_t LARGEST_FILE = 64 * TUFF_MIB;
 static const char BUILT_IN[] = "tuff.glsl";
@@ -71,8 +71,11 @@ static tuff_status try_folder(glsl_sources *sources, const char *folder, size_t 
     char *path = tuff_os_format("%.*s%s%s", (int)length, folder, length && folder[length - 1] != '/' ? "/" : "", name);
     if (!path) return TUFF_ERROR_OUT_OF_MEMORY;
     tuff_file_info info;
-    tuff_status status =
-        tuff_os_file_info(path, &info) == TUFF_OK && info.is_regular ? read_file(sources, path, index) : TUFF_OK;
+    tuff_saved_error saved;
+    tuff_error_save(&saved);
+    bool found = tuff_os_file_info(path, &info) == TUFF_OK && info.is_regular;
+    tuff_error_restore(&saved);
+    tuff_status status = found ? read_file(sources, path, index) : TUFF_OK;
     free(path);
     return status;
 }

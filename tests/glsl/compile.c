@@ -16,7 +16,9 @@ static bool holds(const tuff_shader *shader, const void *bytes, size_t size) {
 
 static void assert_stores(const tuff_glsl_desc *desc, uint32_t value) {
     tuff_shader shader;
+    assert_int_equal(tuff_glsl_compile(desc, NULL), TUFF_ERROR_USAGE);
     if (tuff_glsl_compile(desc, &shader) != TUFF_OK) fail_msg("%s", tuff_last_error());
+    assert_contains(tuff_last_error(), "`shader` is NULL"); // a success leaves the last error alone
     assert_memory_equal(shader.code, ((uint32_t[]){0x07230203, 0x00010600}), 8);
     assert_true(holds(&shader, &value, sizeof value));
     tuff_glsl_free(&shader);
