@@ -4,7 +4,8 @@
 #   make demo       renders demo.png; MODEL=path for a model of your own
 #   make test       all tests; `make asan` and `make tsan` run them under the sanitisers
 #   make lint       clang-format and clang-tidy; `make format` mends the formatting
-#   make bench      the benchmark; ARGS="frame --json out.json" go to it
+#   make bench      the benchmark; ARGS="--only frame/ --json out.json" go to it
+#   make peers      fetches pyrender, which `make bench` then times too
 #   make install    into PREFIX
 #   make package    build/tuff-VERSION-linux-ARCH.tar.gz, for machines with no conda and no GPU
 #   make bundle     build/tuff-bundle/, with tests and benchmarks; WITH="validation lavapipe denoiser" adds parts
@@ -26,7 +27,7 @@ CONFIGURE += -DTUFF_WERROR=$(WERROR)
 endif
 BUILD = $(RUN) cmake --build --preset release -j $(JOBS)
 
-.PHONY: tuff all toolchain configure demo test asan tsan lint format bench install package bundle archive clean
+.PHONY: tuff all toolchain configure demo test asan tsan lint format bench peers install package bundle archive clean
 .NOTPARALLEL:
 
 tuff: configure
@@ -37,7 +38,7 @@ all: configure
 
 toolchain:
 ifneq ($(TOOLCHAIN),)
-	@tools/toolchain "$(ROOT)"
+	@tools/toolchain "$(ROOT)" environment.yml
 endif
 
 configure: toolchain
@@ -49,7 +50,7 @@ ifdef MODEL
 else
 	$(BUILD) --target demo_model
 	build/bin/demo_model build/demo.glb
-	build/bin/tuff render build/demo.glb -o demo.png --size 1600x900 --camera main --spp 16
+	build/bin/tuff render build/demo.glb -o demo.png --size 1600x900 --camera main --exposure -1.2 --spp 9
 endif
 	@echo "Wrote demo.png"
 
@@ -69,7 +70,10 @@ format: toolchain
 
 bench: configure
 	$(BUILD) --target tuff_bench
-	build/bin/tuff_bench $(ARGS)
+	build/bin/tuff_bench $(if $(wildcard .peers/bin/python),--pyrender .peers/bin/python) $(ARGS)
+
+peers:
+	@tools/toolchain "$(CURDIR)/.peers" bench/peers.yml
 
 install: all
 	$(RUN) cmake --install build --prefix "$(PREFIX)"

@@ -1,16 +1,16 @@
-if(NOT TARGET tuff_cli)
-  return()
-endif()
-
 tuff_add_program(tuff_bench
   SOURCES
     check.c
     frames.c
     harness.c
+    julia.c
     main.c
     models.c
+    pyrender.c
     stage.c
     wide.c
   LIBRARIES tuff_cli_support tuff_io tuff_models tuff_programs tuff_render)
+tuff_add_shaders(tuff_bench ${PROJECT_SOURCE_DIR}/examples/julia.comp)
+tuff_embed_text(tuff_bench pyrender_peer.py)
 add_dependencies(tuff_bench tuff_cli)
 tuff_add_gpu_run(bench tuff_bench --tiny)

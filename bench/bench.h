@@ -27,6 +27,7 @@ typedef struct bench_settings {
     bool tiny;            // sizes that only show that the case works
     const char *model;    // for the cases on a real model; NULL for the demo scene
     const char *pictures; // a folder for the frames, to look at; may be NULL
+    const char *pyrender; // a Python that has it; may be NULL
     tuff_mode mode;
     tuff_raster raster;
 } bench_settings;
@@ -73,6 +74,7 @@ static inline double bench_since(uint64_t start) {
 typedef void bench_suite_fn(bench *b);
 
 bench_suite_fn bench_frames;
+bench_suite_fn bench_julia;
 bench_suite_fn bench_models;
 bench_suite_fn bench_wide;
 

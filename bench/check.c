@@ -6,7 +6,6 @@
 
 // Vertices snap to a fraction of a pixel, so a ray that grazes an outline may fairly disagree.
 enum { RAYS = 32, GRAZING_RAYS = 2 };
-static const double DEPTH_TOLERANCE = 2e-3;
 
 typedef struct ray {
     uint32_t x, y;
@@ -122,12 +121,11 @@ static ray make_ray(const tuff_pinhole *pinhole, const tuff_image *image, uint32
     return r;
 }
 
-static bool agrees(const ray *r, const tuff_image *depth, const tuff_image *color) {
+static bool agrees(const ray *r, const tuff_image *depth, const tuff_image *color, double tolerance) {
     size_t pixel = (size_t)r->y * depth->width + r->x;
     double seen = ((const float *)depth->pixels)[pixel];
     if (seen == 0) seen = INFINITY;
-    if (!(seen >= r->nearest * (1 - DEPTH_TOLERANCE) && seen <= r->nearest_solid * (1 + DEPTH_TOLERANCE))) return false;
-    if (!color) return true;
+    if (!(seen >= r->nearest * (1 - tolerance) && seen <= r->nearest_solid * (1 + tolerance))) return false;
     uint8_t alpha = ((const uint8_t *)color->pixels)[4 * pixel + 3];
     return isinf(r->nearest) ? alpha < UINT8_MAX : isinf(seen) || alpha > 0;
 }
@@ -140,10 +138,10 @@ static bool shows_light(const tuff_image *color) {
 }
 
 tuff_status check_view(const tuff_scene *scene, const tuff_camera *camera, uint32_t world, const tuff_image *depth,
-                       const tuff_image *color) {
+                       const tuff_image *color, double tolerance) {
     tuff_pinhole pinhole;
     TUFF_TRY(tuff_camera_pinhole(camera, depth->width, depth->height, &pinhole));
-    if (color && !shows_light(color)) return BENCH_WRONG("the picture is black or empty");
+    if (!shows_light(color)) return BENCH_WRONG("the picture is black or empty");
     caster c = {.scene = scene, .world = world, .mesh_boxes = calloc(scene->mesh_count, sizeof(box3d))};
     if (!c.mesh_boxes) return TUFF_FAIL_MEMORY("the check");
     for (uint32_t i = 0; i < RAYS; i++) c.rays[i] = make_ray(&pinhole, depth, i);
@@ -154,7 +152,7 @@ tuff_status check_view(const tuff_scene *scene, const tuff_camera *camera, uint3
 
     uint32_t wrong = 0;
     for (const ray *r = c.rays; r < c.rays + RAYS; r++)
-        if (!agrees(r, depth, color) && ++wrong > GRAZING_RAYS)
+        if (!agrees(r, depth, color, tolerance) && ++wrong > GRAZING_RAYS)
             return BENCH_WRONG("pixel %u,%u has a depth of %g, where a ray finds %g; %u others disagree too", r->x,
                                r->y, ((const float *)depth->pixels)[(size_t)r->y * depth->width + r->x], r->nearest,
                                wrong - 1);

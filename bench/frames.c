@@ -1,6 +1,4 @@
 // The frames that have goals: instanced spheres at each scale, occlusion, overdraw, and many small worlds.
-#include <stdio.h>
-
 #include "stage.h"
 
 static const vec3d FROM_THE_EYE = {0, 0, 1};
@@ -21,19 +19,15 @@ typedef struct spheres {
 static tuff_status spheres_case(stage *s, const void *argument) {
     const spheres *scale = argument;
     stage_place_spheres(&s->model, add_sphere(s, scale->n), 4, 0, 0);
-    const char *pictures = bench_options(s->b)->pictures;
-    if (pictures) { // for the peers
-        char path[4096];
-        snprintf(path, sizeof path, "%s/%s.glb", pictures, strchr(scale->name, '/') + 1);
-        TUFF_TRY(model_save(s->scene, path));
-    }
     TUFF_TRY(stage_open(s));
     stage_face_spheres(s, 1920, 1080);
     TUFF_TRY(stage_time_frames(s, "1080p", scale->wall_goal, scale->gpu_goal));
     TUFF_TRY(stage_time_ring(s, "1080p", BENCH_MS, scale->ring_goal));
+    TUFF_TRY(stage_time_pyrender(s, "1080p pyrender"));
     stage_face_spheres(s, 512, 512);
     TUFF_TRY(stage_time_frames(s, "512", scale->small_goal, 0));
-    return stage_time_ring(s, "512", BENCH_MS, 0);
+    TUFF_TRY(stage_time_ring(s, "512", BENCH_MS, 0));
+    return stage_time_pyrender(s, "512 pyrender");
 }
 
 static tuff_status sway(stage *s, uint32_t frame) {

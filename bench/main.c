@@ -9,6 +9,7 @@
 
 static bench_suite_fn *const suites[] = {
     bench_frames,
+    bench_julia,
     bench_models,
     bench_wide,
 };
@@ -29,6 +30,8 @@ static const cli_option options[] = {
     {"json", "FILE", cli_parse_text, offsetof(arguments, json_path), .help = "also write the figures here"},
     {"model", "FILE", cli_parse_text, AT(settings.model), .help = "for the model/ cases (the demo scene)"},
     {"pictures", "DIR", cli_parse_text, AT(settings.pictures), .help = "save the frames here, to look at"},
+    {"pyrender", "PYTHON", cli_parse_text, AT(settings.pyrender),
+     .help = "also time the spheres in pyrender, which this Python has"},
     {"mode", CLI_MODES, cli_parse_choice, AT(settings.mode), .help = "for the cases that name none (deferred)"},
     {"raster", CLI_RASTERS, cli_parse_choice, AT(settings.raster), .help = "(auto)"},
     {"device", "INDEX|NAME|UUID", cli_parse_text, AT(adapter), .help = "(the best GPU, else lavapipe)"},

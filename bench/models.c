@@ -115,8 +115,9 @@ static tuff_status check_files(stage *s, const char *color_path, const char *dep
     if (status == TUFF_OK) status = tuff_ndarray_load(depth_path, NULL, &depth);
     if (status == TUFF_OK) status = frame(s, NULL, &s->camera);
     if (status == TUFF_OK)
-        status = check_view(s->scene, &s->camera, 0,
-                            &(tuff_image){color.width, color.height, 1, TUFF_PIXEL_F32, depth.data}, &color);
+        status =
+            check_view(s->scene, &s->camera, 0, &(tuff_image){color.width, color.height, 1, TUFF_PIXEL_F32, depth.data},
+                       &color, CHECK_TOLERANCE);
     tuff_ndarray_free(&depth);
     tuff_image_free(&color);
     return status;

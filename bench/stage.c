@@ -73,7 +73,8 @@ static tuff_status check_result(stage *s, const char *label, const tuff_result *
     tuff_image depth = tuff_output_view(&result.aovs[TUFF_AOV_DEPTH], view);
     TUFF_TRY(save_picture(s, label, &color));
     if (timed->mode != request.mode) return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "the renderer fell back to another mode");
-    return check_view(s->scene, &request.cameras[view], request.worlds ? request.worlds[view] : 0, &depth, &color);
+    return check_view(s->scene, &request.cameras[view], request.worlds ? request.worlds[view] : 0, &depth, &color,
+                      CHECK_TOLERANCE);
 }
 
 static void record(const stage *s, const char *label, const char *kind, bench_figure figure, double ns) {

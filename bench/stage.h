@@ -36,9 +36,13 @@ tuff_status stage_time_frames(stage *s, const char *label, double wall_goal, dou
 // Times requests with the readback ring kept full, for each view: "LABEL ring".
 tuff_status stage_time_ring(stage *s, const char *label, bench_unit unit, double goal);
 
-// Whether `depth` and `color`, of one view, show what rays through sample pixels meet. `color` may be NULL.
+// Times the spheres in pyrender, if the user has named a Python that has it.
+tuff_status stage_time_pyrender(stage *s, const char *label);
+
+// Whether `depth` and `color`, of one view, show what rays through sample pixels meet. `tolerance` is relative.
+#define CHECK_TOLERANCE 2e-3
 tuff_status check_view(const tuff_scene *scene, const tuff_camera *camera, uint32_t world, const tuff_image *depth,
-                       const tuff_image *color);
+                       const tuff_image *color, double tolerance);
 
 // The material of the frame targets, and one light from the camera's side.
 uint32_t stage_add_clay_and_sun(model *m, vec3d light_direction);

@@ -1,4 +1,2 @@
 tuff_add_program(example_julia SOURCES julia.c SHADERS julia.comp LIBRARIES tuff tuff_io)
-if(TARGET tuff_render)
-  tuff_add_program(example_render SOURCES render.c LIBRARIES tuff_io tuff_render)
-endif()
+tuff_add_program(example_render SOURCES render.c LIBRARIES tuff_io tuff_render)

@@ -6,10 +6,6 @@ add_library(tuff_cli_support STATIC options.c report.c values.c)
 tuff_configure_target(tuff_cli_support)
 target_link_libraries(tuff_cli_support PUBLIC tuff_base PkgConfig::cli_jansson)
 
-if(NOT TARGET tuff_render OR NOT TARGET tuff_io)
-  return()
-endif()
-
 tuff_add_program(tuff_cli
   SOURCES
     camera.c

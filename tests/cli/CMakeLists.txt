@@ -3,12 +3,9 @@ tuff_configure_target(tuff_driver)
 target_include_directories(tuff_driver PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(tuff_driver PUBLIC tuff_io tuff_programs cmocka::cmocka)
 
-if(NOT TARGET tuff_cli)
-  return()
-endif()
-
 foreach(name examples render run usage)
   tuff_add_test(cli_${name} SOURCES ${name}.c LIBRARIES tuff_driver PkgConfig::cli_jansson)
   add_dependencies(test_cli_${name} tuff_cli)
 endforeach()
+target_link_libraries(test_cli_examples PRIVATE tuff_models)
 add_dependencies(test_cli_examples demo_model example_julia example_render)

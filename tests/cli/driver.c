@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/layers.h"
 #include "base/os.h"
 
 enum { MOST_WORDS = 64, MOST_LOADED = 32 };
@@ -20,6 +21,7 @@ static struct {
 
 int driver_enter_folder(void **state) {
     (void)state;
+    tuff_offer_layers(); // for the examples, which do not
     test.folder = scratch_create();
     return test.folder ? chdir(test.folder) : -1;
 }
@@ -33,7 +35,7 @@ int driver_leave_folder(void **state) {
     return 0;
 }
 
-program *start_command(const char *command, uint64_t max_file_size) {
+program *start_command(const char *command) {
     char line[1024];
     const char *words[MOST_WORDS] = {0};
     size_t count = 0;
@@ -41,10 +43,8 @@ program *start_command(const char *command, uint64_t max_file_size) {
     for (char *word = strtok(line, " "); word && count + 1 < MOST_WORDS; word = strtok(NULL, " "))
         words[count++] = word;
     program_free(&test.run);
-    const program_desc desc = {.name = words[0],
-                               .arguments = words + 1,
-                               .variables = (const char *[]){"TUFF_VALIDATION=1", NULL},
-                               .max_file_size = max_file_size};
+    const program_desc desc = {
+        .name = words[0], .arguments = words + 1, .variables = (const char *[]){"TUFF_VALIDATION=1", NULL}};
     if (program_start(&desc, &test.run) != TUFF_OK) fail_msg("%s", tuff_last_error());
     return &test.run;
 }
@@ -55,7 +55,7 @@ const program *finish_command(void) {
 }
 
 static const program *run_command(const char *command) {
-    start_command(command, 0);
+    start_command(command);
     return finish_command();
 }
 

@@ -15,7 +15,7 @@ int driver_leave_folder(void **state);
 void require_device(void);
 
 // `command` is a program's name and its arguments, with spaces between them. The run lasts until the next one.
-program *start_command(const char *command, uint64_t max_file_size);
+program *start_command(const char *command);
 const program *finish_command(void);
 
 // Status 0, and no warning or error.

@@ -1,34 +1,14 @@
 // The examples and the demo, run as a user would run them.
-#include <complex.h>
-
 #include "cli/driver.h"
+#include "models/julia.h"
 
-// The step at which the point leaves the circle of radius 16, or `limit`.
-static int escape_step(size_t x, size_t y, int limit) {
-    double complex z = ((double)x + 0.5 - 960) / 540 - ((double)y + 0.5 - 540) / 540 * I;
-    int step = 0;
-    for (; step < limit && cabs(z) < 16; step++) z = z * z + (-0.8 + 0.156 * I);
-    return step;
-}
-
-// Orbits near the set are chaotic, so floats and doubles part ways for some of those that stay long.
 static void julia_is_black_where_points_stay(void **state) {
     (void)state;
     require_device();
     succeeds("example_julia j.png");
     const tuff_image *image = load_picture("j.png");
     assert_true(image->width == 1920 && image->height == 1080);
-    size_t staying = 0, black = 0;
-    for (size_t y = 0; y < 1080; y += 7)
-        for (size_t x = 0; x < 1920; x += 7) {
-            const uint8_t *pixel = (const uint8_t *)image->pixels + 4 * (1920 * y + x);
-            bool is_black = !pixel[0] && !pixel[1] && !pixel[2];
-            int step = escape_step(x, y, 256);
-            if (step < 100) assert_false(is_black);
-            staying += step == 256;
-            black += step == 256 && is_black;
-        }
-    assert_true(staying > 500 && black > staying * 95 / 100);
+    assert_true(julia_is_right(image));
 }
 
 // The square faces +Z, so only the first and the last of the four views see it.

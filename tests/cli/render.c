@@ -1,9 +1,11 @@
 // That each option of tuff render reaches the picture, and that its files come whole or not at all.
+#include <fcntl.h>
 #include <jansson.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/os.h"
@@ -163,16 +165,31 @@ static void a_link_is_written_through(void **state) {
     assert_int_equal(load_picture("real")->width, 16);
 }
 
+// The limit would also stop lavapipe's own memory files, so it comes once the depth has begun to arrive through a pipe.
+// The picture fits in it, and the 768 KiB of normals do not.
 static void a_full_disk_leaves_the_old_files(void **state) {
     (void)state;
     prepare();
     write_text("a.png", "old picture");
-    // The picture fits in the limit, and the 3 MiB of normals do not.
-    start_command("tuff render square.gltf --size 512x512 --spp 1 -o a.png --aov normal=n.npy", 2 << 20);
+    assert_int_equal(mkfifo("pipe.npy", 0600), 0);
+    int pipe = open("pipe.npy", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const program *started =
+        start_command("tuff render square.gltf --size 256x256 -o a.png --aov normal=n.npy --aov depth=pipe.npy");
+    size_t received = 0;
+    for (bool running = true; running;) {
+        running = program_is_running(started);
+        char bytes[4096];
+        for (ssize_t got; (got = read(pipe, bytes, sizeof bytes)) > 0; received += (size_t)got)
+            if (!received) assert_true(program_limit_files(started, 500000));
+        tuff_os_sleep_ns(1000000);
+    }
+    close(pipe);
+    assert_int_equal(received % 64, 0); // NumPy's header is padded to that
+    assert_int_equal(received / 1024, 256);
     const program *run = finish_command();
     assert_int_equal(run->status, 1);
     assert_contains(run->err, "cannot write n.npy");
-    assert_string_equal(folder_names(), "a.png square.bin square.gltf ");
+    assert_string_equal(folder_names(), "a.png pipe.npy square.bin square.gltf ");
     assert_file_holds("a.png", "old picture");
 }
 
@@ -186,7 +203,7 @@ static tuff_status find_staged(void *user, const char *name) {
 static void ctrl_c_leaves_all_files_or_none(void **state) {
     (void)state;
     prepare();
-    program *run = start_command("tuff render square.gltf --size 768x768 --spp 1 -o a.exr " ALL_AOVS, 0);
+    program *run = start_command("tuff render square.gltf --size 768x768 --spp 1 -o a.exr " ALL_AOVS);
     for (bool writing = false; !writing && program_is_running(run); tuff_os_sleep_ns(200000))
         tuff_os_folder_list(".", find_staged, &writing);
     kill(run->id, SIGINT);

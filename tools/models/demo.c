@@ -134,7 +134,7 @@ static model_point screen(const void *shape, double u, double v) {
 }
 
 static void add_room(const stage *s) {
-    tuff_material floor = model_plastic("floor", 0.55f, 0.36f, 0.27f, 0.7f);
+    tuff_material floor = model_plastic("floor", 0.42f, 0.27f, 0.2f, 0.7f);
     tuff_material wall = model_plastic("screen", 0.035f, 0.13f, 0.14f, 0.55f);
     wall.double_sided = true;
     add(s, "floor", model_add_material(s->m, &floor), 96, 8, floor_disc, NULL, model_move((vec3d){0, 0, 1}, 1));
@@ -145,8 +145,8 @@ static void add_room(const stage *s) {
 // The objects
 
 static vec3d knot_curve(double u) {
-    double radius = 2 + 0.95 * cos(3 * TURN * u);
-    return (vec3d){radius * sin(2 * TURN * u), -radius * cos(2 * TURN * u), 1.15 * sin(3 * TURN * u)};
+    double t = TURN * u;
+    return (vec3d){sin(t) + 2 * sin(2 * t), cos(t) - 2 * cos(2 * t), -1.15 * sin(3 * t)};
 }
 
 static model_point knot(const void *shape, double u, double v) {
@@ -154,7 +154,7 @@ static model_point knot(const void *shape, double u, double v) {
     vec3d centre = knot_curve(u), along = vec3d_normalize(vec3d_sub(knot_curve(u + 1e-4), knot_curve(u - 1e-4)));
     vec3d side = vec3d_normalize(vec3d_cross(along, (vec3d){0, 0, 1})), across = vec3d_cross(side, along);
     vec3d outwards = vec3d_add(vec3d_scale(side, cos(TURN * v)), vec3d_scale(across, sin(TURN * v)));
-    return (model_point){vec3d_add(centre, vec3d_scale(outwards, 0.6)), {8 * u, v}};
+    return (model_point){vec3d_add(centre, vec3d_scale(outwards, 0.58)), {8 * u, v}};
 }
 
 // Up the outside, over the lip, and a little way down inside. The belly has twisted ribs.
@@ -186,7 +186,7 @@ static uint32_t add_nacre(const stage *s) {
             double thickness = model_noise(p);
             set_texel(film, x, y, (vec3d){thickness, thickness, thickness});
         }
-    tuff_material nacre = model_plastic("nacre", 0.55f, 0.55f, 0.6f, 0.16f);
+    tuff_material nacre = model_plastic("nacre", 0.75f, 0.75f, 0.78f, 0.16f);
     nacre.metallic = nacre.iridescence = 1;
     nacre.iridescence_ior = 1.7f;
     nacre.iridescence_thickness_min = 200;
@@ -197,7 +197,7 @@ static uint32_t add_nacre(const stage *s) {
 
 static void add_ball(const stage *s, const char *name, uint32_t material, vec3d foot, double radius) {
     foot.y += radius;
-    add(s, name, material, 128, 64, model_sphere, NULL, model_move(foot, radius));
+    add(s, name, material, 128, 64, model_sphere, NULL, model_transform(foot, radius, UP, TUFF_PI));
 }
 
 static void add_objects(const stage *s) {
@@ -219,10 +219,12 @@ static void add_objects(const stage *s) {
     glass.attenuation_distance = 0.8f;
     tuff_material steel = model_plastic("steel", 0.85f, 0.86f, 0.88f, 0.05f);
     steel.metallic = 1;
+    tuff_material copper = model_plastic("copper", 0.95f, 0.55f, 0.42f, 0.15f);
+    copper.metallic = 1;
     tuff_material porcelain = model_plastic("porcelain", 0.85f, 0.83f, 0.78f, 0.12f);
 
-    uint32_t brass_index = model_add_material(s->m, &brass);
-    add(s, "knot", brass_index, 768, 48, knot, NULL, model_transform((vec3d){0, 1.6, -0.3}, 0.235, UP, 0.3));
+    add(s, "knot", model_add_material(s->m, &brass), 768, 48, knot, NULL,
+        model_transform((vec3d){0, 1.605, -0.3}, 0.235, UP, 0.35));
     add(s, "vase", model_add_material(s->m, &lacquer), 216, 200, vase, NULL,
         model_move((vec3d){-1.72, 0.5, -0.25}, 1.1));
     add(s, "cushion", model_add_material(s->m, &velvet), 336, 48, cushion, NULL,
@@ -231,7 +233,7 @@ static void add_objects(const stage *s) {
     add_ball(s, "glass ball", model_add_material(s->m, &glass), (vec3d){-0.85, 0.14, 1.15}, 0.36);
     add_ball(s, "steel ball", model_add_material(s->m, &steel), (vec3d){0.78, 0.14, 1.15}, 0.2);
     add_ball(s, "porcelain ball", model_add_material(s->m, &porcelain), (vec3d){1.35, 0, 1.95}, 0.13);
-    add_ball(s, "brass ball", brass_index, (vec3d){-2.1, 0, 1.35}, 0.15);
+    add_ball(s, "copper ball", model_add_material(s->m, &copper), (vec3d){-2.1, 0, 1.35}, 0.15);
 }
 
 void model_demo(model *m, double detail) {
@@ -244,7 +246,6 @@ void model_demo(model *m, double detail) {
     add_plinth(&s, s.stone, (vec3d){1.85, 0, 0}, (plinth){0.78, 0.38, 0});
     add_objects(&s);
     model_add_light(
-        m,
-        &(tuff_light){.name = "sun", .color = {1, 0.88f, 0.72f}, .intensity = 2.6f, .direction = {0.75, -0.62, -0.5}});
-    model_add_camera(m, &(tuff_camera){.name = "main", .eye = {0, 2.3, 8.6}, .target = {0, 0.98, 0}, .fov = 24});
+        m, &(tuff_light){.name = "sun", .color = {1, 0.88f, 0.72f}, .intensity = 9, .direction = {0.62, -0.6, -0.55}});
+    model_add_camera(m, &(tuff_camera){.name = "main", .eye = {0, 2.3, 8.6}, .target = {0, 0.98, 0}, .fov = 22.5});
 }

@@ -68,11 +68,7 @@ static int spawn(const program_desc *desc, const char **arguments, const char **
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
 
-    struct rlimit own;
-    getrlimit(RLIMIT_FSIZE, &own);
-    if (desc->max_file_size) setrlimit(RLIMIT_FSIZE, &(struct rlimit){desc->max_file_size, own.rlim_max});
-    int error = posix_spawn(&run->id, arguments[0], &actions, &attributes, (char **)arguments, (char **)variables);
-    setrlimit(RLIMIT_FSIZE, &own);
+    int error = posix_spawnp(&run->id, arguments[0], &actions, &attributes, (char **)arguments, (char **)variables);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -83,7 +79,8 @@ tuff_status program_start(const program_desc *desc, program *run) {
     char *own = tuff_os_program_path();
     char *path = own ? tuff_os_format("%.*s/%s", (int)(strrchr(own, '/') - own), own, desc->name) : NULL;
     word_list arguments = {0}, variables = {0};
-    bool ready = path && run->streams[0] && run->streams[1] && TUFF_ARRAY_PUSH(&arguments, path) &&
+    bool ready = path && run->streams[0] && run->streams[1] &&
+                 TUFF_ARRAY_PUSH(&arguments, desc->on_path ? desc->name : path) &&
                  add_words(&arguments, desc->arguments) && TUFF_ARRAY_PUSH(&arguments, NULL) &&
                  list_variables(&variables, desc->variables);
     int error = ready ? spawn(desc, arguments.items, variables.items, run) : errno;
@@ -97,6 +94,10 @@ tuff_status program_start(const program_desc *desc, program *run) {
 bool program_is_running(const program *run) {
     siginfo_t ended = {0};
     return waitid(P_PID, (id_t)run->id, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0;
+}
+
+bool program_limit_files(const program *run, uint64_t size) {
+    return prlimit(run->id, RLIMIT_FSIZE, &(struct rlimit){size, size}, NULL) == 0;
 }
 
 static tuff_status read_stream(FILE *stream, char **text) {

@@ -12,10 +12,10 @@ void scratch_remove(char *folder);
 
 typedef struct program_desc {
     const char *name;             // of a program beside the running one, such as "tuff"
+    bool on_path;                 // the name is for PATH to find, as a shell would, instead
     const char *const *arguments; // ends with NULL; may be NULL
     const char *const *variables; // "NAME=VALUE" to add to the environment; likewise
     const char *folder;           // to run in; the caller's by default
-    uint64_t max_file_size;       // a limit on what it writes, which stands in for a full disk
 } program_desc;
 
 typedef struct program {
@@ -31,6 +31,9 @@ tuff_status program_start(const program_desc *desc, program *run);
 bool program_is_running(const program *run);
 tuff_status program_finish(program *run);
 void program_free(program *run);
+
+// From now on it cannot write past this size in any file, which stands in for a full disk.
+bool program_limit_files(const program *run, uint64_t size);
 
 // Start, finish and free in one. Any exit status but 0 is a failure that quotes the program's errors.
 tuff_status program_run(const program_desc *desc);
