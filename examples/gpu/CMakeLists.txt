@@ -5,3 +5,4 @@ endfunction()
 
 add_gpu_example(compute square.comp)
 add_gpu_example(triangle triangle.vert triangle.frag)
+add_gpu_example(raytrace raytrace.rgen raytrace.rchit)

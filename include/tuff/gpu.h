@@ -14,6 +14,7 @@
 #include <tuff/gpu/draw.h>
 #include <tuff/gpu/memory.h>
 #include <tuff/gpu/pipeline.h>
+#include <tuff/gpu/rays.h>
 #include <tuff/gpu/texture.h>
 #include <tuff/gpu/transfer.h>
 

@@ -61,6 +61,8 @@ static void query_properties(const gpu_functions *vk, gpu_adapter *adapter) {
         PART(v12, VULKAN_1_2_PROPERTIES, NULL),
         PART(v13, VULKAN_1_3_PROPERTIES, NULL),
         PART(mesh, MESH_SHADER_PROPERTIES_EXT, "VK_EXT_mesh_shader"),
+        PART(structures, ACCELERATION_STRUCTURE_PROPERTIES_KHR, "VK_KHR_acceleration_structure"),
+        PART(rays, RAY_TRACING_PIPELINE_PROPERTIES_KHR, "VK_KHR_ray_tracing_pipeline"),
         PART(host_import, EXTERNAL_MEMORY_HOST_PROPERTIES_EXT, "VK_EXT_external_memory_host"),
         PART(libraries, GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT, "VK_EXT_graphics_pipeline_library"),
     };

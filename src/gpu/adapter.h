@@ -81,6 +81,8 @@ typedef struct gpu_adapter {
     VkPhysicalDeviceMeshShaderPropertiesEXT mesh;
     VkPhysicalDeviceExternalMemoryHostPropertiesEXT host_import;
     VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT libraries;
+    VkPhysicalDeviceAccelerationStructurePropertiesKHR structures;
+    VkPhysicalDeviceRayTracingPipelinePropertiesKHR rays;
     VkPhysicalDeviceMemoryProperties memory;
     uint32_t families[GPU_QUEUE_COUNT]; // the graphics family where there is no other
     uint32_t timestamp_bits[GPU_QUEUE_COUNT];

@@ -123,8 +123,9 @@ static void reset(tuff_cmd *cmd, tuff_queue named, gpu_cmd_kind kind) {
                (named == TUFF_QUEUE_GRAPHICS ? GPU_CAN_GRAPHICS : 0);
     cmd->skips_pending = cmd->has_push_constants = false;
     cmd->needs_reset = true;
-    cmd->graphics = cmd->compute = (gpu_bind_point){.dirty = GPU_DIRTY_ALL};
+    cmd->graphics = cmd->compute = cmd->rays = (gpu_bind_point){.dirty = GPU_DIRTY_ALL};
     cmd->chunk = cmd->first_chunk;
+    cmd->scratch.size = cmd->scratch_used = 0;
     cmd->chunk_used = cmd->executed_parts = cmd->skipped_draws = 0;
     cmd->known_count = cmd->split_count = cmd->open_marker = 0;
     cmd->queries.count = cmd->markers.count = 0;

@@ -33,7 +33,7 @@ enum {
     GPU_DIRTY_ALL = 2047,
 };
 
-// The graphics or the compute side of a list.
+// The graphics, compute or ray-tracing side of a list.
 typedef struct gpu_bind_point {
     gpu_pipeline *pipeline;
     uint32_t dirty;
@@ -74,7 +74,7 @@ typedef struct gpu_slot {
     VkSampler sampler;
 } gpu_slot;
 
-enum { GPU_QUERY_TIMESTAMP = TUFF_QUERY_STATISTICS + 1, GPU_QUERY_KINDS };
+enum { GPU_QUERY_TIMESTAMP = TUFF_QUERY_STATISTICS + 1, GPU_QUERY_COMPACTED_SIZE, GPU_QUERY_KINDS };
 
 typedef struct gpu_query {
     VkQueryPool pool;
@@ -105,12 +105,14 @@ struct tuff_cmd {
     const gpu_functions *vk;
     VkCommandBuffer buffer;
     bool skips_pending, has_push_constants, needs_reset;
-    gpu_bind_point graphics, compute;
+    gpu_bind_point graphics, compute, rays;
 
     // Arguments fill a chunk that stays with the list, then larger ones that are freed once it has run.
     tuff_memory first_chunk, chunk;
     uint64_t chunk_used;
     TUFF_ARRAY(uint64_t) more_chunks;
+    tuff_memory scratch; // for building acceleration structures; it is freed with those
+    uint64_t scratch_used;
 
     // Saves taking the device's lock for addresses near recent ones.
     gpu_allocation *known[GPU_KNOWN_ALLOCATIONS];
@@ -205,6 +207,9 @@ void gpu_cmd_bind_pipeline(tuff_cmd *cmd, gpu_bind_point *point, VkPipeline hand
 tuff_status gpu_cmd_bind_sets(tuff_cmd *cmd, gpu_bind_point *point);
 void gpu_cmd_reset_slots(tuff_cmd *cmd);
 
+// Before a dispatch or a trace: waits for the pipeline, and binds it with its sets and arguments.
+tuff_status gpu_cmd_prepare_launch(tuff_cmd *cmd, gpu_bind_point *point, tuff_address args);
+
 static inline tuff_status gpu_cmd_push_args(tuff_cmd *cmd, const gpu_pipeline *pipeline, tuff_address args) {
     if (!pipeline->uses_push_constants) return TUFF_OK;
     if (args)
@@ -221,6 +226,7 @@ void gpu_cmd_reset_draw_state(tuff_cmd *cmd);
 tuff_status gpu_marker_begin(tuff_cmd *cmd, const char *name, bool is_pass);
 tuff_status gpu_marker_end(tuff_cmd *cmd, bool is_pass);
 
+tuff_status gpu_cmd_add_query(tuff_cmd *cmd, uint32_t kind, tuff_address to, gpu_query *query);
 tuff_status gpu_queries_check_closed(const tuff_cmd *cmd, bool of_pass);
 void gpu_queries_copy_results(tuff_cmd *cmd);
 tuff_status gpu_cmd_write_timestamp(tuff_cmd *cmd, tuff_address to);

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct stage_list {
-    VkPipelineShaderStageCreateInfo stages[GPU_MAX_STAGES];
+    VkPipelineShaderStageCreateInfo *stages;
     uint32_t count;
     VkSpecializationInfo constants;
     VkSpecializationMapEntry *entries;
@@ -25,7 +25,8 @@ static bool belongs_to(const gpu_shader *shader, uint32_t parts) {
 static tuff_status open_stages(tuff_device *device, const gpu_pipeline *pipeline, uint32_t parts, stage_list *list) {
     uint32_t count = pipeline->constant_count;
     list->entries = calloc((size_t)count + 1, sizeof *list->entries);
-    if (!list->entries) return TUFF_FAIL_MEMORY("its constants");
+    list->stages = calloc(pipeline->shader_count, sizeof *list->stages);
+    if (!list->entries || !list->stages) return TUFF_FAIL_MEMORY("its stages");
     for (uint32_t i = 0; i < count; i++) list->entries[i] = (VkSpecializationMapEntry){i, 4 * i, 4};
     list->constants = (VkSpecializationInfo){count, list->entries, (size_t)4 * count, pipeline->constants};
     for (const gpu_shader *shader = pipeline->shaders; shader < pipeline->shaders + pipeline->shader_count; shader++) {
@@ -44,6 +45,7 @@ static tuff_status open_stages(tuff_device *device, const gpu_pipeline *pipeline
 static void close_stages(tuff_device *device, stage_list *list) {
     for (uint32_t i = 0; i < list->count; i++)
         device->vk.DestroyShaderModule(device->handle, list->stages[i].module, NULL);
+    free(list->stages);
     free(list->entries);
 }
 
@@ -217,7 +219,9 @@ static tuff_status compile(tuff_device *device, const gpu_variant *variant, uint
     const gpu_pipeline *pipeline = variant->pipeline;
     stage_list list = {0};
     tuff_status status = open_stages(device, pipeline, parts, &list);
-    if (status == TUFF_OK)
+    if (status == TUFF_OK && pipeline->group_count)
+        status = gpu_ray_pipeline_compile(device, variant->pipeline, list.stages, flags_of(pipeline), handle);
+    else if (status == TUFF_OK)
         status = pipeline->point == VK_PIPELINE_BIND_POINT_COMPUTE
                      ? create_compute(device, pipeline, &list, handle)
                      : create_graphics(device, variant, parts, &list, handle);

@@ -2,10 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/cmd.h"
+#include "gpu/structure.h"
 
 const gpu_kind_info gpu_kinds[GPU_KIND_COUNT] = {
     [GPU_PIPELINE] = {"pipeline", sizeof(gpu_pipeline), gpu_pipeline_destroy},
+    [GPU_TLAS] = {"TLAS", sizeof(gpu_structure), gpu_structure_destroy},
+    [GPU_BLAS] = {"BLAS", sizeof(gpu_structure), gpu_structure_destroy},
     [GPU_TEXTURE] = {"texture", sizeof(gpu_texture), gpu_texture_destroy},
     [GPU_SAMPLER] = {"sampler", sizeof(gpu_sampler), gpu_sampler_destroy},
     [GPU_MEMORY] = {"memory", sizeof(gpu_allocation), gpu_allocation_destroy},

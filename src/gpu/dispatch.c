@@ -4,7 +4,9 @@
 static tuff_status set_pipeline(tuff_cmd *cmd, tuff_pipeline handle) {
     gpu_pipeline *pipeline = gpu_object_find(cmd->device, GPU_PIPELINE, handle.id);
     if (!pipeline) return TUFF_ERROR_USAGE;
-    gpu_bind_point *point = pipeline->point == VK_PIPELINE_BIND_POINT_COMPUTE ? &cmd->compute : &cmd->graphics;
+    gpu_bind_point *point = pipeline->point == VK_PIPELINE_BIND_POINT_COMPUTE    ? &cmd->compute
+                            : pipeline->point == VK_PIPELINE_BIND_POINT_GRAPHICS ? &cmd->graphics
+                                                                                 : &cmd->rays;
     if (point->pipeline != pipeline) point->dirty |= GPU_DIRTY_PIPELINE;
     point->pipeline = pipeline;
     if (point == &cmd->graphics && (cmd->draw.topology != pipeline->state.input.topology || cmd->draw.restart)) {
@@ -43,10 +45,8 @@ void gpu_cmd_bind_pipeline(tuff_cmd *cmd, gpu_bind_point *point, VkPipeline hand
     point->bound = handle;
 }
 
-static tuff_status prepare_dispatch(tuff_cmd *cmd, tuff_address args) {
-    gpu_bind_point *point = &cmd->compute;
+tuff_status gpu_cmd_prepare_launch(tuff_cmd *cmd, gpu_bind_point *point, tuff_address args) {
     gpu_pipeline *pipeline = point->pipeline;
-    if (!pipeline) return TUFF_FAIL(TUFF_ERROR_USAGE, "no compute pipeline is set; call tuff_cmd_set_pipeline");
     if (point->dirty) {
         TUFF_TRY(gpu_variant_wait(cmd->device, &pipeline->first, TUFF_FOREVER));
         gpu_cmd_bind_pipeline(cmd, point, pipeline->first.handle);
@@ -54,6 +54,11 @@ static tuff_status prepare_dispatch(tuff_cmd *cmd, tuff_address args) {
         point->dirty = 0;
     }
     return gpu_cmd_push_args(cmd, pipeline, args);
+}
+
+static tuff_status prepare_dispatch(tuff_cmd *cmd, tuff_address args) {
+    if (cmd->compute.pipeline) return gpu_cmd_prepare_launch(cmd, &cmd->compute, args);
+    return TUFF_FAIL(TUFF_ERROR_USAGE, "no compute pipeline is set; call tuff_cmd_set_pipeline");
 }
 
 static tuff_status dispatch(tuff_cmd *cmd, tuff_address args, uint32_t x, uint32_t y, uint32_t z) {

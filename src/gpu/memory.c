@@ -231,6 +231,13 @@ tuff_status gpu_memory_retire(tuff_device *device, uint64_t id, bool *is_deferre
     return allocation ? TUFF_OK : TUFF_ERROR_USAGE;
 }
 
+void gpu_memory_free_now(tuff_device *device, tuff_memory memory) {
+    gpu_object *object = memory.id ? gpu_object_find(device, GPU_MEMORY, memory.id) : NULL;
+    if (!object) return;
+    object->id = 0;
+    gpu_allocation_destroy(device, object);
+}
+
 tuff_status tuff_free(tuff_device *device, tuff_memory memory) {
     if (!memory.id) return TUFF_OK;
     GPU_TRY(gpu_device_check(device));

@@ -44,6 +44,9 @@ void gpu_allocation_destroy(tuff_device *device, gpu_object *object);
 // tuff_free, for holders of the submit_lock too.
 tuff_status gpu_memory_retire(tuff_device *device, uint64_t id, bool *is_deferred);
 
+// For memory that is part of an object, when that is destroyed: the wait is over. None does nothing.
+void gpu_memory_free_now(tuff_device *device, tuff_memory memory);
+
 // The allocation whose cell holds the address, even if it is retired; or NULL.
 gpu_allocation *gpu_allocation_at_locked(tuff_device *device, tuff_address address);
 

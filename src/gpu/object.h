@@ -9,7 +9,15 @@
 #include "gpu/adapter.h"
 
 // A device frees what is left in this order, so a kind comes before those that it refers to.
-typedef enum gpu_kind { GPU_PIPELINE, GPU_TEXTURE, GPU_SAMPLER, GPU_MEMORY, GPU_KIND_COUNT } gpu_kind;
+typedef enum gpu_kind {
+    GPU_PIPELINE,
+    GPU_TLAS,
+    GPU_BLAS,
+    GPU_TEXTURE,
+    GPU_SAMPLER,
+    GPU_MEMORY,
+    GPU_KIND_COUNT
+} gpu_kind;
 
 enum { GPU_NAME_SIZE = 48, GPU_INDEX_BITS = 24, GPU_CHUNK_BITS = 10 };
 

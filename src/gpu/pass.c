@@ -148,6 +148,7 @@ static tuff_status execute_parts(tuff_cmd *cmd) {
     // Vulkan forgets what the list itself had bound.
     cmd->graphics = (gpu_bind_point){.pipeline = cmd->graphics.pipeline, .dirty = GPU_DIRTY_ALL};
     cmd->compute = (gpu_bind_point){.pipeline = cmd->compute.pipeline, .dirty = GPU_DIRTY_ALL};
+    cmd->rays = (gpu_bind_point){.pipeline = cmd->rays.pipeline, .dirty = GPU_DIRTY_ALL};
     cmd->has_push_constants = false;
     return TUFF_OK;
 }

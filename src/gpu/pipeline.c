@@ -5,47 +5,38 @@
 
 #include "gpu/device.h"
 
-// Either kind of descriptor, checked.
-typedef struct recipe {
-    const char *name;
-    VkPipelineBindPoint point;
-    const tuff_shader *shaders[GPU_MAX_STAGES];
-    VkShaderStageFlagBits stages[GPU_MAX_STAGES];
-    uint32_t shader_count;
-    const uint32_t *constants;
-    uint32_t constant_count;
-    tuff_float_rules float_rules;
-    gpu_fixed_state state;
-} recipe;
-
-static void add_shader(recipe *plan, const tuff_shader *shader, VkShaderStageFlagBits stage) {
-    plan->shaders[plan->shader_count] = shader;
-    plan->stages[plan->shader_count++] = stage;
+static void add_shader(gpu_recipe *plan, const tuff_shader *shader, VkShaderStageFlagBits stage) {
+    plan->shaders[plan->shader_count++] = (gpu_recipe_shader){shader, stage};
 }
 
-static gpu_key key_of(const recipe *plan) {
+static gpu_key key_of(const gpu_recipe *plan) {
     gpu_key key = {plan->point, plan->float_rules};
     for (uint32_t i = 0; i < plan->shader_count; i++) {
-        const tuff_shader *shader = plan->shaders[i];
-        key = gpu_key_add(GPU_KEY_ADD(key, plan->stages[i]), shader->code, shader->code ? shader->size : 0);
+        const tuff_shader *shader = plan->shaders[i].source;
+        key = gpu_key_add(GPU_KEY_ADD(key, plan->shaders[i].stage), shader->code, shader->code ? shader->size : 0);
         key = gpu_key_add_text(key, shader->entry ? shader->entry : "main");
     }
+    key = gpu_key_add(key, plan->groups, plan->group_count * sizeof *plan->groups);
     return GPU_KEY_ADD(gpu_key_add(key, plan->constants, plan->constant_count * sizeof(uint32_t)), plan->state);
 }
 
-static tuff_status fill_pipeline(tuff_device *device, const recipe *plan, gpu_pipeline *pipeline) {
+static tuff_status fill_pipeline(tuff_device *device, const gpu_recipe *plan, gpu_pipeline *pipeline) {
     gpu_copy_name(pipeline->name, plan->name);
     pipeline->point = plan->point;
     pipeline->state = plan->state;
     pipeline->first = (gpu_variant){.pipeline = pipeline, .status = TUFF_TIMEOUT};
     pipeline->constant_count = plan->constant_count;
     pipeline->constants = calloc((size_t)plan->constant_count + 1, sizeof(uint32_t));
-    if (!pipeline->constants) return TUFF_FAIL_MEMORY("its constants");
+    pipeline->shaders = calloc((size_t)plan->shader_count + 1, sizeof *pipeline->shaders);
+    pipeline->group_count = plan->group_count;
+    pipeline->groups = calloc((size_t)plan->group_count + 1, sizeof *plan->groups);
+    if (!pipeline->constants || !pipeline->shaders || !pipeline->groups) return TUFF_FAIL_MEMORY("a pipeline");
+    if (plan->group_count) memcpy(pipeline->groups, plan->groups, plan->group_count * sizeof *plan->groups);
     if (plan->constant_count) memcpy(pipeline->constants, plan->constants, plan->constant_count * sizeof(uint32_t));
     gpu_interface interface = {0};
     for (uint32_t i = 0; i < plan->shader_count; i++) {
-        pipeline->stages |= plan->stages[i];
-        TUFF_TRY(gpu_shader_load(device, plan->shaders[i], plan->stages[i], plan->float_rules,
+        pipeline->stages |= plan->shaders[i].stage;
+        TUFF_TRY(gpu_shader_load(device, plan->shaders[i].source, plan->shaders[i].stage, plan->float_rules,
                                  &pipeline->shaders[pipeline->shader_count++], &interface));
     }
     pipeline->uses_heap = interface.uses_heap;
@@ -62,7 +53,7 @@ static bool reuse_locked(tuff_device *device, gpu_key key, tuff_pipeline *handle
     return true;
 }
 
-static tuff_status create(tuff_device *device, const recipe *plan, tuff_pipeline *handle) {
+tuff_status gpu_pipeline_create(tuff_device *device, const gpu_recipe *plan, tuff_pipeline *handle) {
     gpu_pipelines *pipelines = &device->pipelines;
     if (plan->constant_count && !plan->constants) return TUFF_FAIL(TUFF_ERROR_USAGE, "the constants are NULL");
     if (plan->state.statistics) TUFF_TRY(gpu_require(device, TUFF_FEATURE_REGISTER_STATISTICS));
@@ -100,14 +91,15 @@ static tuff_status create_compute(tuff_device *device, const tuff_compute_desc *
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
                          "this device has no subgroups of %u; it has %u, and pins from %u to %u", width,
                          limits->subgroup_width, limits->pinned_subgroup_min, limits->pinned_subgroup_max);
-    recipe plan = {.name = desc->name,
-                   .point = VK_PIPELINE_BIND_POINT_COMPUTE,
-                   .constants = desc->constants,
-                   .constant_count = desc->constant_count,
-                   .float_rules = desc->float_rules,
-                   .state = {.subgroup_width = can_pin ? width : 0, .statistics = desc->statistics}};
+    gpu_recipe plan = {.name = desc->name,
+                       .point = VK_PIPELINE_BIND_POINT_COMPUTE,
+                       .shaders = (gpu_recipe_shader[1]){{0}},
+                       .constants = desc->constants,
+                       .constant_count = desc->constant_count,
+                       .float_rules = desc->float_rules,
+                       .state = {.subgroup_width = can_pin ? width : 0, .statistics = desc->statistics}};
     add_shader(&plan, &desc->shader, VK_SHADER_STAGE_COMPUTE_BIT);
-    return create(device, &plan, handle);
+    return gpu_pipeline_create(device, &plan, handle);
 }
 
 tuff_pipeline tuff_compute_pipeline_create(tuff_device *device, const tuff_compute_desc *desc) {
@@ -116,7 +108,7 @@ tuff_pipeline tuff_compute_pipeline_create(tuff_device *device, const tuff_compu
     return handle;
 }
 
-static tuff_status plan_shaders(const tuff_graphics_desc *desc, recipe *plan) {
+static tuff_status plan_shaders(const tuff_graphics_desc *desc, gpu_recipe *plan) {
     bool tessellates = desc->tessellation_control.code || desc->tessellation_evaluation.code;
     if (!desc->vertex.code == !desc->mesh.code)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "it takes either a vertex or a mesh shader");
@@ -222,17 +214,18 @@ static tuff_status plan_rasterizer(const tuff_device *device, const tuff_graphic
 static tuff_status create_graphics(tuff_device *device, const tuff_graphics_desc *desc, tuff_pipeline *handle) {
     TUFF_TRY(gpu_device_check(device));
     if (!desc) return TUFF_FAIL(TUFF_ERROR_USAGE, "the descriptor is NULL");
-    recipe plan = {.name = desc->name,
-                   .point = VK_PIPELINE_BIND_POINT_GRAPHICS,
-                   .constants = desc->constants,
-                   .constant_count = desc->constant_count,
-                   .float_rules = desc->float_rules,
-                   .state = {.statistics = desc->statistics, .build_whole = desc->build_whole}};
+    gpu_recipe plan = {.name = desc->name,
+                       .point = VK_PIPELINE_BIND_POINT_GRAPHICS,
+                       .shaders = (gpu_recipe_shader[GPU_MAX_STAGES]){{0}},
+                       .constants = desc->constants,
+                       .constant_count = desc->constant_count,
+                       .float_rules = desc->float_rules,
+                       .state = {.statistics = desc->statistics, .build_whole = desc->build_whole}};
     TUFF_TRY(plan_shaders(desc, &plan));
     TUFF_TRY(plan_attributes(device, desc, &plan.state));
     TUFF_TRY(plan_targets(device, desc, &plan.state.targets));
     TUFF_TRY(plan_rasterizer(device, desc, &plan.state));
-    return create(device, &plan, handle);
+    return gpu_pipeline_create(device, &plan, handle);
 }
 
 tuff_pipeline tuff_graphics_pipeline_create(tuff_device *device, const tuff_graphics_desc *desc) {
@@ -261,7 +254,10 @@ void gpu_pipeline_free(tuff_device *device, gpu_pipeline *pipeline) {
         free(variant);
     }
     for (uint32_t i = 0; i < pipeline->shader_count; i++) gpu_shader_free(&pipeline->shaders[i]);
+    free(pipeline->shaders);
     free(pipeline->constants);
+    free(pipeline->groups);
+    gpu_memory_free_now(device, pipeline->table);
     gpu_object_recycle(device, &pipeline->object);
 }
 

@@ -8,6 +8,7 @@
 #include "gpu/spirv.h"
 
 enum { GPU_MAX_DESCRIPTORS = 256, GPU_MAX_WORKERS = 16, GPU_MAX_STAGES = 5, GPU_LIBRARY_KINDS = 4 };
+enum { GPU_RAY_GROUP_KINDS = 4 }; // generation, miss, hit and callable, as in a shader binding table
 
 // Shared by all pipelines with the same slots, and kept as long as the device.
 typedef struct gpu_layout {
@@ -67,9 +68,37 @@ typedef struct gpu_fixed_state {
     struct {
         uint32_t count, shading, alpha_to_coverage;
     } samples;
+    struct {
+        uint32_t recursion, group_counts[GPU_RAY_GROUP_KINDS];
+    } rays;
     gpu_targets targets;
     uint32_t viewports, y_down, subgroup_width, statistics, build_whole;
 } gpu_fixed_state;
+
+// Indices of a pipeline's shaders, or VK_SHADER_UNUSED_KHR.
+typedef struct gpu_ray_group {
+    uint32_t general, closest_hit, any_hit, intersection;
+} gpu_ray_group;
+
+typedef struct gpu_recipe_shader {
+    const tuff_shader *source;
+    VkShaderStageFlagBits stage;
+} gpu_recipe_shader;
+
+// Any kind of descriptor, checked.
+typedef struct gpu_recipe {
+    const char *name;
+    VkPipelineBindPoint point;
+    gpu_recipe_shader *shaders;
+    const gpu_ray_group *groups;
+    uint32_t shader_count, group_count;
+    const uint32_t *constants;
+    uint32_t constant_count;
+    tuff_float_rules float_rules;
+    gpu_fixed_state state;
+} gpu_recipe;
+
+tuff_status gpu_pipeline_create(tuff_device *device, const gpu_recipe *plan, tuff_pipeline *handle);
 
 // One of the four parts of a graphics pipeline, shared by those that agree on it.
 typedef struct gpu_library {
@@ -104,13 +133,18 @@ struct gpu_pipeline {
     bool is_abandoned;  // the last of those destroys it
 
     VkPipelineBindPoint point;
-    gpu_shader shaders[GPU_MAX_STAGES]; // the fragment shader comes last
+    gpu_shader *shaders; // the fragment shader comes last
     uint32_t shader_count;
     VkShaderStageFlags stages;
     uint32_t *constants, constant_count;
     gpu_fixed_state state;
     const gpu_layout *layout;
     bool uses_heap, uses_push_constants;
+
+    gpu_ray_group *groups;
+    uint32_t group_count;
+    tuff_memory table; // the shader binding table, once the pipeline is ready
+    VkStridedDeviceAddressRegionKHR regions[GPU_RAY_GROUP_KINDS];
 
     gpu_variant first;             // with blending off
     _Atomic(gpu_variant *) others; // only ever added to, so reading takes no lock
@@ -165,6 +199,9 @@ void gpu_pipeline_free(tuff_device *device, gpu_pipeline *pipeline); // one that
 // The driver's work, with no lock held. The first sets `linked` if it used libraries.
 tuff_status gpu_variant_compile(tuff_device *device, gpu_variant *variant, VkPipeline *handle);
 tuff_status gpu_variant_optimize(tuff_device *device, const gpu_variant *variant, VkPipeline *handle);
+tuff_status gpu_ray_pipeline_compile(tuff_device *device, gpu_pipeline *pipeline,
+                                     const VkPipelineShaderStageCreateInfo *stages, VkPipelineCreateFlags flags,
+                                     VkPipeline *handle);
 void gpu_variant_release(tuff_device *device, gpu_variant *variant);
 
 static inline VkPrimitiveTopology gpu_topology(tuff_topology topology) {

@@ -10,6 +10,7 @@ static const struct {
     [TUFF_QUERY_OCCLUSION] = {VK_QUERY_TYPE_OCCLUSION, sizeof(uint64_t)},
     [TUFF_QUERY_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS, sizeof(tuff_draw_statistics)},
     [GPU_QUERY_TIMESTAMP] = {VK_QUERY_TYPE_TIMESTAMP, sizeof(uint64_t)},
+    [GPU_QUERY_COMPACTED_SIZE] = {VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR, sizeof(uint64_t)},
 };
 
 static tuff_status add_pool(tuff_cmd *cmd, uint32_t kind) {
@@ -30,7 +31,7 @@ static tuff_status add_pool(tuff_cmd *cmd, uint32_t kind) {
     return TUFF_OK;
 }
 
-static tuff_status add_query(tuff_cmd *cmd, uint32_t kind, tuff_address to, gpu_query *query) {
+tuff_status gpu_cmd_add_query(tuff_cmd *cmd, uint32_t kind, tuff_address to, gpu_query *query) {
     if (cmd->can & GPU_INSIDE_PASS && cmd->pass.targets.view_mask)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "it is not allowed inside a multiview pass");
     gpu_range range;
@@ -47,7 +48,7 @@ tuff_status gpu_cmd_write_timestamp(tuff_cmd *cmd, tuff_address to) {
     if (!cmd->device->adapter.timestamp_bits[cmd->queue->name])
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this device has no timestamps");
     gpu_query query;
-    TUFF_TRY(add_query(cmd, GPU_QUERY_TIMESTAMP, to, &query));
+    TUFF_TRY(gpu_cmd_add_query(cmd, GPU_QUERY_TIMESTAMP, to, &query));
     cmd->vk->CmdWriteTimestamp2(cmd->buffer, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, query.pool, query.index);
     return TUFF_OK;
 }
@@ -72,7 +73,7 @@ static tuff_status begin_query(tuff_cmd *cmd, tuff_query kind, tuff_address to) 
     if (counts_samples && !cmd->device->adapter.features.core.features.occlusionQueryPrecise)
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this device cannot count samples");
     gpu_query query;
-    TUFF_TRY(add_query(cmd, kind, to, &query));
+    TUFF_TRY(gpu_cmd_add_query(cmd, kind, to, &query));
     cmd->vk->CmdBeginQuery(cmd->buffer, query.pool, query.index, counts_samples ? VK_QUERY_CONTROL_PRECISE_BIT : 0);
     cmd->open_queries[kind].number = cmd->queries.count;
     cmd->open_queries[kind].is_in_pass = cmd->can & GPU_INSIDE_PASS;

@@ -40,6 +40,7 @@ static tuff_status bind_slot(tuff_cmd *cmd, const tuff_slot *given) {
         return TUFF_ERROR_OUT_OF_MEMORY;
     cmd->graphics.bound_sets &= ~(1u << slot.set);
     cmd->compute.bound_sets &= ~(1u << slot.set);
+    cmd->rays.bound_sets &= ~(1u << slot.set);
     return TUFF_OK;
 }
 
@@ -48,6 +49,7 @@ static tuff_status bind(tuff_cmd *cmd, const tuff_slot *slots, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) TUFF_TRY(bind_slot(cmd, &slots[i]));
     cmd->graphics.dirty |= GPU_DIRTY_SLOTS;
     cmd->compute.dirty |= GPU_DIRTY_SLOTS;
+    cmd->rays.dirty |= GPU_DIRTY_SLOTS;
     return TUFF_OK;
 }
 

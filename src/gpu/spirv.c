@@ -93,11 +93,14 @@ static uint32_t execution_model(VkShaderStageFlagBits stage) {
     switch (stage) {
     case VK_SHADER_STAGE_TASK_BIT_EXT: return 5364;
     case VK_SHADER_STAGE_MESH_BIT_EXT: return 5365;
-    default: break;
+    case VK_SHADER_STAGE_RAYGEN_BIT_KHR: return 5313;
+    case VK_SHADER_STAGE_INTERSECTION_BIT_KHR: return 5314;
+    case VK_SHADER_STAGE_ANY_HIT_BIT_KHR: return 5315;
+    case VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR: return 5316;
+    case VK_SHADER_STAGE_MISS_BIT_KHR: return 5317;
+    case VK_SHADER_STAGE_CALLABLE_BIT_KHR: return 5318;
+    default: return (uint32_t)__builtin_ctz(stage); // the classic stages come in the order of their bits
     }
-    // Both the classic stages and those of ray tracing come in the order of their bits.
-    uint32_t bit = (uint32_t)__builtin_ctz(stage);
-    return stage < VK_SHADER_STAGE_RAYGEN_BIT_KHR ? bit : 5313 + bit - 8;
 }
 
 static bool names_entry(const module *m, uint32_t at, const char *entry) {

@@ -113,7 +113,7 @@ TUFF_API void tuff_cmd_blit(tuff_cmd *cmd, const tuff_texture_region *to, const 
 TUFF_API void tuff_cmd_resolve(tuff_cmd *cmd, const tuff_texture_region *to, const tuff_texture_region *from);
 TUFF_API void tuff_cmd_generate_mips(tuff_cmd *cmd, tuff_texture texture);
 
-// A list has one compute and one graphics pipeline at a time.
+// A list has one compute, one graphics and one ray-tracing pipeline at a time.
 TUFF_API void tuff_cmd_set_pipeline(tuff_cmd *cmd, tuff_pipeline pipeline);
 
 // While on, a draw whose pipeline is still being built is dropped and counted (see tuff_device_stats) instead of

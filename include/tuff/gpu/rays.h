@@ -1,0 +1,126 @@
+// Ray tracing: acceleration structures and pipelines (TUFF_FEATURE_RAY_TRACING).
+//
+// Shaders reach a TLAS through its address: accelerationStructureEXT(args.scene). That serves traceRayEXT, and ray
+// queries in any stage where the device has them (TUFF_FEATURE_RAY_QUERIES). Commands need a list on the graphics or
+// the compute queue, outside a pass.
+#ifndef TUFF_GPU_RAYS_H
+#define TUFF_GPU_RAYS_H
+
+#include <tuff/gpu/commands.h>
+
+// A bottom-level structure holds geometry, and a top-level one holds placed bottom-level ones.
+typedef struct tuff_blas {
+    uint64_t id;
+} tuff_blas;
+
+typedef struct tuff_tlas {
+    uint64_t id;
+} tuff_tlas;
+
+// Triangles, or boxes for an intersection shader; one BLAS has one kind. The memory is read when the structure is built
+// or refitted, and not by rays. Tuff checks the ranges, but not that indices are below `vertex_count`.
+typedef struct tuff_geometry {
+    uint32_t count;         // of triangles or boxes; may be 0, and then the other members are ignored
+    tuff_address vertices;  // three floats each, aligned to 4
+    uint32_t vertex_count;  // needed with indices
+    uint32_t stride;        // of vertices (a multiple of 4) or boxes (of 8); tightly packed by default
+    tuff_address indices;   // three a triangle; without them vertices are taken in order
+    uint32_t index_size;    // 4 bytes by default, or 2
+    tuff_address transform; // optional: three rows of four floats, aligned to 16, applied to the vertices
+    tuff_address boxes;     // six floats each, aligned to 8: the least corner, then the greatest
+    bool any_hit;           // runs the any-hit shader, at most once for each primitive; otherwise opaque
+} tuff_geometry;
+
+typedef struct tuff_blas_desc {
+    const char *name;
+    const tuff_geometry *geometries; // gl_GeometryIndexEXT counts these
+    uint32_t geometry_count;
+    bool fast_build; // rather than fast rays
+    bool refittable, compactable;
+} tuff_blas_desc;
+
+// A triangle's front is where its vertices run counter-clockwise in the BLAS's right-handed space, so an instance that
+// mirrors keeps its outside outside.
+typedef struct tuff_ray_instance {
+    tuff_blas blas;
+    float transform[3][4]; // rows; all zero is the identity, and any other may scale by zero
+    uint32_t custom_index; // 24 bits
+    uint32_t hit_group;    // added to what traceRayEXT asks for; the sum must be one of the pipeline's hit groups
+    uint8_t hidden_from;   // the bits of a ray's mask that it does not answer to
+    bool double_sided;     // rays that cull by facing do not cull it
+} tuff_ray_instance;
+
+typedef struct tuff_tlas_desc {
+    const char *name;
+    const tuff_ray_instance *instances; // gl_InstanceID counts these
+    uint32_t instance_count;            // may be 0
+    uint32_t capacity;                  // for tuff_tlas_set_instances; at least instance_count
+    bool fast_build, refittable;
+} tuff_tlas_desc;
+
+// Creating takes memory and remembers the descriptor; tuff_cmd_build_* fills it. A TLAS keeps its BLASes alive.
+TUFF_API tuff_blas tuff_blas_create(tuff_device *device, const tuff_blas_desc *desc);
+TUFF_API tuff_tlas tuff_tlas_create(tuff_device *device, const tuff_tlas_desc *desc);
+TUFF_API tuff_status tuff_blas_destroy(tuff_device *device, tuff_blas blas);
+TUFF_API tuff_status tuff_tlas_destroy(tuff_device *device, tuff_tlas tlas);
+
+// What shaders turn into an accelerationStructureEXT. It never changes, and is zero for a stale handle.
+TUFF_API tuff_address tuff_tlas_address(tuff_device *device, tuff_tlas tlas);
+
+// The bytes of GPU memory that it takes; zero for a stale handle.
+TUFF_API uint64_t tuff_blas_size(tuff_device *device, tuff_blas blas);
+
+// Replaces the instances that later builds and refits take, and lets go of the old ones' BLASes: lists that are begun
+// after this build or refit the TLAS before they trace it. No other thread may be recording that meanwhile. A failure
+// changes nothing.
+TUFF_API tuff_status tuff_tlas_set_instances(tuff_device *device, tuff_tlas tlas, const tuff_ray_instance *instances,
+                                             uint32_t count);
+
+// Each builds a batch of any size, in TUFF_STAGE_STRUCTURE_BUILD, with scratch memory of Tuff's. Building again reads
+// the geometry again. Record a BLAS's build first, then a barrier from that stage to itself, then its TLASes' builds.
+// After a BLAS has changed, its TLASes need a build or a refit too.
+TUFF_API void tuff_cmd_build_blases(tuff_cmd *cmd, const tuff_blas *blases, uint32_t count);
+TUFF_API void tuff_cmd_build_tlases(tuff_cmd *cmd, const tuff_tlas *tlases, uint32_t count);
+
+// Quicker than building again, for `refittable` structures that have been built; rays slow down as things move far.
+// Vertices, boxes and transforms may have changed, but not indices. A TLAS has as many instances as at its last build.
+TUFF_API void tuff_cmd_refit_blases(tuff_cmd *cmd, const tuff_blas *blases, uint32_t count);
+TUFF_API void tuff_cmd_refit_tlases(tuff_cmd *cmd, const tuff_tlas *tlases, uint32_t count);
+
+// Creates copies of `compactable` BLASes that take no more memory than they need, and fills them in
+// TUFF_STAGE_STRUCTURE_BUILD. First wait for the list that last built or refitted the originals. The caller owns both;
+// a copy can be refitted, but not built again. `copies` is not `blases`, and is all none if the list has failed.
+TUFF_API void tuff_cmd_compact_blases(tuff_cmd *cmd, const tuff_blas *blases, uint32_t count, tuff_blas *copies);
+
+// Each shader is optional. A group is for boxes if it has an intersection shader, and for triangles otherwise.
+typedef struct tuff_hit_group {
+    tuff_shader closest_hit, any_hit, intersection;
+} tuff_hit_group;
+
+// Shaders pick misses, hit groups and callables by their places in these arrays.
+typedef struct tuff_ray_desc {
+    const char *name;
+    tuff_shader generation;
+    const tuff_shader *misses; // one with no code does nothing
+    uint32_t miss_count;
+    const tuff_hit_group *hit_groups;
+    uint32_t hit_group_count;
+    const tuff_shader *callables;
+    uint32_t callable_count;
+    uint32_t recursion;        // 1 by default: only the generation shader traces
+    const uint32_t *constants; // these and the rest are as in tuff_compute_desc
+    uint32_t constant_count;
+    tuff_float_rules float_rules;
+    bool statistics;
+} tuff_ray_desc;
+
+// Tuff lays out the shader binding table. The pipeline is built, shared, cached and destroyed like any other, and set
+// with tuff_cmd_set_pipeline beside the list's compute and graphics pipelines.
+TUFF_API tuff_pipeline tuff_ray_pipeline_create(tuff_device *device, const tuff_ray_desc *desc);
+
+// Runs the generation shader in TUFF_STAGE_RAY_TRACING, up to 2^30 times on any device. All stages read `args` through
+// TUFF_ARGS, and have the heap. The indirect call finds three uint32_t at `size`.
+TUFF_API void tuff_cmd_trace(tuff_cmd *cmd, tuff_address args, uint32_t width, uint32_t height, uint32_t depth);
+TUFF_API void tuff_cmd_trace_indirect(tuff_cmd *cmd, tuff_address args, tuff_address size);
+
+#endif
