@@ -50,7 +50,7 @@ ifdef MODEL
 else
 	$(BUILD) --target demo_model
 	build/bin/demo_model build/demo.glb
-	build/bin/tuff render build/demo.glb -o demo.png --size 1600x900 --camera main --exposure -1.2 --spp 9
+	build/bin/tuff render build/demo.glb -o demo.png --size 1600x900 --camera main --exposure -0.9 --spp 9
 endif
 	@echo "Wrote demo.png"
 

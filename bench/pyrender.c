@@ -6,6 +6,7 @@
 #include "pyrender_peer.py.h"
 #include "stage.h"
 
+enum { ROUNDS = 15 };
 enum { TIMES, COLOR, DEPTH, ARRAYS };
 
 static tuff_status run_script(stage *s, const char *python) {
@@ -14,7 +15,7 @@ static tuff_status run_script(stage *s, const char *python) {
     if (!script || !scene || !folder) return tuff_last_status();
     TUFF_TRY(tuff_os_file_write(script, &(tuff_bytes){pyrender_peer_py_text, sizeof pyrender_peer_py_text - 1}, 1));
     TUFF_TRY(model_save(s->scene, scene));
-    const double values[] = {s->tiny ? 1 : 15, s->request.width, s->request.height, s->camera.fx, s->camera.fy};
+    const double values[] = {ROUNDS, s->request.width, s->request.height, s->camera.fx, s->camera.fy};
     char words[TUFF_COUNT(values)][32];
     for (size_t i = 0; i < TUFF_COUNT(values); i++) snprintf(words[i], sizeof words[i], "%.17g", values[i]);
     const char *arguments[] = {script, scene, folder, words[0], words[1], words[2], words[3], words[4], NULL};
@@ -43,7 +44,7 @@ static tuff_status read_results(stage *s, const char *label, tuff_ndarray arrays
 
 tuff_status stage_time_pyrender(stage *s, const char *label) {
     const char *python = bench_options(s->b)->pyrender;
-    if (!python) return TUFF_OK;
+    if (!python || s->tiny) return TUFF_OK;
     TUFF_TRY(run_script(s, python));
     tuff_ndarray arrays[ARRAYS] = {0};
     tuff_status status = read_results(s, label, arrays);

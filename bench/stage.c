@@ -97,9 +97,10 @@ tuff_status stage_time_frames(stage *s, const char *label, double wall_goal, dou
 }
 
 tuff_status stage_time_ring(stage *s, const char *label, bench_unit unit, double goal) {
-    // A result's pixels must outlast the check's own request, so the last one is checked once the ring has drained.
+    // A round has enough requests to even out their arrival, but few where each is slow.
     tuff_result result = {0};
-    uint32_t requests = s->tiny ? 1 : RING_REQUESTS;
+    TUFF_TRY(tuff_render(s->renderer, &s->request, &result));
+    uint32_t requests = s->tiny ? 1 : (uint32_t)fmin(RING_REQUESTS, TUFF_RENDER_SLOTS + 100 / (result.gpu_ms + 1e-3));
     const bench_figure figure = {.unit = unit, .items = (uint64_t)requests * s->request.view_count, .target = goal};
     for (uint32_t i = 1; i < TUFF_RENDER_SLOTS; i++) TUFF_TRY(tuff_render_submit(s->renderer, &s->request, NULL));
     while (bench_repeat(s->b, RING_ROUNDS)) {

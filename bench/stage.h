@@ -36,7 +36,7 @@ tuff_status stage_time_frames(stage *s, const char *label, double wall_goal, dou
 // Times requests with the readback ring kept full, for each view: "LABEL ring".
 tuff_status stage_time_ring(stage *s, const char *label, bench_unit unit, double goal);
 
-// Times the spheres in pyrender, if the user has named a Python that has it.
+// Times the spheres in pyrender, if the user has named a Python that has it, and the run is not tiny.
 tuff_status stage_time_pyrender(stage *s, const char *label);
 
 // Whether `depth` and `color`, of one view, show what rays through sample pixels meet. `tolerance` is relative.

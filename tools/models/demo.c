@@ -134,7 +134,7 @@ static model_point screen(const void *shape, double u, double v) {
 }
 
 static void add_room(const stage *s) {
-    tuff_material floor = model_plastic("floor", 0.42f, 0.27f, 0.2f, 0.7f);
+    tuff_material floor = model_plastic("floor", 0.5f, 0.3f, 0.2f, 0.7f);
     tuff_material wall = model_plastic("screen", 0.035f, 0.13f, 0.14f, 0.55f);
     wall.double_sided = true;
     add(s, "floor", model_add_material(s->m, &floor), 96, 8, floor_disc, NULL, model_move((vec3d){0, 0, 1}, 1));
@@ -213,9 +213,9 @@ static void add_objects(const stage *s) {
     velvet.sheen_roughness = 0.45f;
     velvet.specular = 0.1f;
     tuff_material glass = model_plastic("glass", 1, 1, 1, 0.02f);
-    memcpy(glass.attenuation_color, (float[]){0.62f, 0.92f, 0.86f}, sizeof glass.attenuation_color);
+    memcpy(glass.attenuation_color, (float[]){0.6f, 0.92f, 0.95f}, sizeof glass.attenuation_color);
     glass.transmission = 1;
-    glass.thickness = 1.6f;
+    glass.thickness = 1;
     glass.attenuation_distance = 0.8f;
     tuff_material steel = model_plastic("steel", 0.85f, 0.86f, 0.88f, 0.05f);
     steel.metallic = 1;
@@ -246,6 +246,6 @@ void model_demo(model *m, double detail) {
     add_plinth(&s, s.stone, (vec3d){1.85, 0, 0}, (plinth){0.78, 0.38, 0});
     add_objects(&s);
     model_add_light(
-        m, &(tuff_light){.name = "sun", .color = {1, 0.88f, 0.72f}, .intensity = 9, .direction = {0.62, -0.6, -0.55}});
+        m, &(tuff_light){.name = "sun", .color = {1, 0.88f, 0.72f}, .intensity = 9, .direction = {0.8, -0.52, -0.42}});
     model_add_camera(m, &(tuff_camera){.name = "main", .eye = {0, 2.3, 8.6}, .target = {0, 0.98, 0}, .fov = 22.5});
 }

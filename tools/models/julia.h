@@ -4,7 +4,7 @@
 
 #include <tuff/scene.h>
 
-// For c = -0.8 + 0.156i: points that leave early have a colour, and those that stay are black.
+// For c = -0.8 + 0.156i: points that leave have a colour, and those that stay are black.
 bool julia_is_right(const tuff_image *image);
 
 #endif
