@@ -53,7 +53,8 @@ static tuff_status save_report(const bench *b, const char *path) {
 static tuff_status run(arguments *given, int count, char **words) {
     bench *b = &given->bench;
     const cli_group group = CLI_GROUP("Options", options, given);
-    const cli_syntax syntax = {"tuff_bench [options]", "Times Tuff, and checks each result.", NULL, &group, 1};
+    const cli_syntax syntax = {"tuff_bench [options]", "Times Tuff, and checks each result.", NULL, .groups = &group,
+                               .group_count = 1};
     TUFF_TRY(cli_parse(&syntax, count, words, NULL));
     if (b->settings.pictures) TUFF_TRY(tuff_os_folder_create(b->settings.pictures));
     if (!b->list) {

@@ -90,7 +90,7 @@ tuff_status cli_info(int count, char **words) {
     const cli_group group = CLI_GROUP("Options", options, &as_json);
     const cli_syntax syntax = {"tuff info [options]",
                                "Lists each Vulkan adapter with its features, or the reason why Tuff passes it over.",
-                               NULL, &group, 1};
+                               NULL, .groups = &group, .group_count = 1};
     TUFF_TRY(cli_parse(&syntax, count, words, NULL));
 
     cli_device_settings settings = {0};

@@ -65,7 +65,7 @@ static void print_help(const cli_syntax *syntax) {
 
 // `word` starts with a dash, and its first `length` bytes are the option.
 static tuff_status find_option(const cli_syntax *syntax, const char *word, size_t length, const cli_option **found,
-                               void **field) {
+                               const cli_group **group) {
     size_t dashes = word[1] == '-' ? 2 : 1;
     cli_guess guess = {.word = word + dashes, .length = length - dashes};
     for (size_t g = 0; g < syntax->group_count; g++)
@@ -74,7 +74,7 @@ static tuff_status find_option(const cli_syntax *syntax, const char *word, size_
             bool by_name = strlen(option->name) == guess.length && !strncmp(option->name, guess.word, guess.length);
             if (dashes == 2 ? by_name : length == 2 && option->letter == word[1]) {
                 *found = option;
-                *field = (char *)syntax->groups[g].target + option->offset;
+                *group = &syntax->groups[g];
                 return TUFF_OK;
             }
             cli_guess_offer(&guess, option->name);
@@ -90,15 +90,17 @@ static tuff_status parse_option(const cli_syntax *syntax, int count, char **word
     size_t length = strcspn(word, "=");
     const char *text = word[length] ? word + length + 1 : NULL;
     const cli_option *option;
-    void *field;
-    TUFF_TRY(find_option(syntax, word, length, &option, &field));
+    const cli_group *group;
+    TUFF_TRY(find_option(syntax, word, length, &option, &group));
     if (!option->value && text) return TUFF_FAIL(TUFF_ERROR_USAGE, "--%s takes no value", option->name);
     if (option->value && !text && *at + 1 < count) text = words[++*at];
     if (option->value && (!text || !*text))
         return TUFF_FAIL(TUFF_ERROR_USAGE, "%.*s needs a value: %s", (int)length, word, option->value);
-    tuff_status status = option->parse(option, text, field);
-    if (status == TUFF_OK) return TUFF_OK;
-    return TUFF_FAIL(status, "%.*s %s: %s", (int)length, word, text ? text : "", tuff_last_error());
+    tuff_status status = option->parse(option, text, (char *)group->target + option->offset);
+    if (status != TUFF_OK)
+        return TUFF_FAIL(status, "%.*s %s: %s", (int)length, word, text ? text : "", tuff_last_error());
+    if (syntax->on_option) syntax->on_option(syntax->user, group, option, text);
+    return TUFF_OK;
 }
 
 tuff_status cli_parse(const cli_syntax *syntax, int count, char **words, const char **operand) {

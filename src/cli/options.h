@@ -36,6 +36,9 @@ typedef struct cli_syntax {
     const char *operand; // the name of the one word that is no option, such as "MODEL"; NULL if there is none
     const cli_group *groups;
     size_t group_count;
+    // Optional; hears of each option once it is stored. `text` is NULL for a flag.
+    void (*on_option)(void *user, const cli_group *group, const cli_option *option, const char *text);
+    void *user;
 } cli_syntax;
 
 // Reads the words after the command's name. For --help it prints the help and gives TUFF_CANCELLED, which a command

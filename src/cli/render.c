@@ -58,7 +58,7 @@ static tuff_status read_arguments(render_job *job, int count, char **words) {
         cli_model_group(&job->model),      cli_limits_group(&job->model.load.limits), cli_device_group(&job->device)};
     const cli_syntax syntax = {"tuff render MODEL -o FILE [options]",
                                "Renders a glTF, GLB, OBJ, PLY, STL or FBX file. Defaults are in brackets.", "MODEL",
-                               groups, TUFF_COUNT(groups)};
+                               .groups = groups, .group_count = TUFF_COUNT(groups)};
     TUFF_TRY(cli_parse(&syntax, count, words, &job->model_path));
     if (!job->color_path) return TUFF_FAIL(TUFF_ERROR_USAGE, "-o FILE is missing: %s", syntax.usage);
     TUFF_TRY(cli_picture_fit_file(&job->picture, job->color_path));
@@ -115,18 +115,6 @@ static tuff_status render(render_job *job) {
     return TUFF_OK;
 }
 
-static json_int_t count_triangles(const tuff_scene *scene) {
-    json_int_t triangles = 0;
-    for (uint32_t i = 0; i < scene->instance_count; i++) {
-        const tuff_mesh *mesh = &scene->meshes[scene->instances[i].mesh];
-        for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-            const tuff_primitive *primitive = &mesh->primitives[p];
-            if (primitive->shape == TUFF_SHAPE_TRIANGLES) triangles += tuff_primitive_element_count(primitive);
-        }
-    }
-    return triangles;
-}
-
 static json_t *choice_json(const char *choices, uint32_t index) {
     int length = 0;
     const char *word = cli_choice_word(choices, index, &length);
@@ -141,10 +129,10 @@ static tuff_status print_stats(const render_job *job) {
     const tuff_adapter_info *adapter = tuff_device_info(job->studio.device);
     const tuff_scene *scene = job->scene;
     const tuff_result *result = &job->result;
-    json_t *counts = json_pack("{sI sI sI sI sI sI}", "triangles", count_triangles(scene), "instances",
-                               (json_int_t)scene->instance_count, "meshes", (json_int_t)scene->mesh_count, "materials",
-                               (json_int_t)scene->material_count, "images", (json_int_t)scene->image_count, "lights",
-                               (json_int_t)scene->light_count);
+    json_t *counts = json_pack("{sI sI sI sI sI sI}", "triangles", (json_int_t)tuff_scene_count(scene).triangles,
+                               "instances", (json_int_t)scene->instance_count, "meshes", (json_int_t)scene->mesh_count,
+                               "materials", (json_int_t)scene->material_count, "images", (json_int_t)scene->image_count,
+                               "lights", (json_int_t)scene->light_count);
     json_t *timings = json_pack("{sf sf sf sf sf sf sf}", "load", job->ms.load, "device", job->ms.device, "upload",
                                 job->ms.upload, "render", job->ms.render, "gpu", round(result->gpu_ms * 1e3) / 1e3,
                                 "write", job->ms.write, "total", job->ms.total);

@@ -20,8 +20,9 @@ void cli_on_message(void *user, tuff_severity severity, const char *text) {
                                         [TUFF_SEVERITY_NOTICE] = "note",
                                         [TUFF_SEVERITY_WARNING] = "warning",
                                         [TUFF_SEVERITY_ERROR] = "error"};
-    const bool *verbose = user;
-    if (severity != TUFF_SEVERITY_DEBUG || (verbose && *verbose)) cli_print(kinds[severity], text);
+    cli_verbosity wanted = user ? *(const cli_verbosity *)user : (cli_verbosity){0};
+    if (severity == TUFF_SEVERITY_DEBUG ? wanted.verbose : severity != TUFF_SEVERITY_NOTICE || !wanted.quiet)
+        cli_print(kinds[severity], text);
 }
 
 // The bytes of the UTF-8 character at `text`, by jansson's judgement; 0 if there is none.

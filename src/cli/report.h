@@ -8,7 +8,12 @@
 // Prints "tuff: KIND: TEXT". Control characters, which a model's names could hold, do not reach the terminal.
 void cli_print(const char *kind, const char *text);
 
-// For the libraries' on_message. `user` is NULL, or points at a bool that lets debug messages through.
+typedef struct cli_verbosity {
+    bool verbose; // debug messages too
+    bool quiet;   // no notes
+} cli_verbosity;
+
+// For the libraries' on_message. `user` is NULL or a cli_verbosity.
 tuff_message_fn cli_on_message;
 
 // A JSON string from any bytes. Those that are not UTF-8, as in some file names, become U+FFFD.

@@ -134,7 +134,7 @@ static tuff_status run(run_command *c, int count, char **words) {
     const cli_syntax syntax = {"tuff run KERNEL --in NAME=FILE --out NAME=FILE [options]",
                                "Compiles a GLSL compute shader, runs it once and prints the GPU's time. Each NAME is a "
                                "member of the\nstruct that it gives to TUFF_ARGS. Defaults are in brackets.",
-                               "KERNEL", groups, TUFF_COUNT(groups)};
+                               "KERNEL", .groups = groups, .group_count = TUFF_COUNT(groups)};
     TUFF_TRY(cli_parse(&syntax, count, words, &c->path));
     TUFF_TRY(compile(c));
     TUFF_TRY(run_bind_arguments(&c->job));

@@ -8,7 +8,8 @@
 static const cli_option device_options[] = {
     {"device", "INDEX|NAME|UUID", cli_parse_text, DEVICE(adapter),
      .help = "one of those that \"tuff info\" lists (the best GPU, else lavapipe)"},
-    {"verbose", NULL, cli_parse_flag, DEVICE(verbose), .help = "print the device's limits and extensions"},
+    {"verbose", NULL, cli_parse_flag, DEVICE(messages.verbose), .help = "print the device's limits and extensions"},
+    {"quiet", NULL, cli_parse_flag, DEVICE(messages.quiet), .help = "print no notes, only warnings and errors"},
 };
 
 cli_group cli_device_group(cli_device_settings *settings) {
@@ -17,7 +18,7 @@ cli_group cli_device_group(cli_device_settings *settings) {
 
 tuff_device_desc cli_device_desc(cli_device_settings *settings) {
     return (tuff_device_desc){
-        .name = "tuff", .adapter = settings->adapter, .on_message = cli_on_message, .user = &settings->verbose};
+        .name = "tuff", .adapter = settings->adapter, .on_message = cli_on_message, .user = &settings->messages};
 }
 
 #define MODEL(field) offsetof(cli_model_settings, field)

@@ -6,6 +6,7 @@
 #include <tuff/render.h>
 
 #include "cli/options.h"
+#include "cli/report.h"
 
 // The words of the enums, in their order.
 #define CLI_MODES "deferred|forward|hybrid|realtime|path"
@@ -16,7 +17,7 @@
 
 typedef struct cli_device_settings {
     const char *adapter;
-    bool verbose;
+    cli_verbosity messages;
 } cli_device_settings;
 
 cli_group cli_device_group(cli_device_settings *settings);

@@ -161,7 +161,7 @@ static void a_link_is_written_through(void **state) {
     prepare();
     write_text("real", "old");
     assert_int_equal(symlink("real", "link.png"), 0);
-    succeeds(FLAT "-o link.png");
+    assert_string_equal(succeeds(FLAT "-o link.png --quiet")->err, "");
     assert_int_equal(load_picture("real")->width, 16);
 }
 
