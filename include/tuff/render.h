@@ -118,6 +118,7 @@ typedef struct tuff_request {
     uint32_t transform_count;
     const tuff_bounds *bounds;
     tuff_ticket after; // work that the request waits for, such as the list that writes the transforms
+    bool profile;      // fills the result's `passes`, and costs a little time
     bool keep_on_gpu;  // no readback: results have addresses but no pixels
     void *user;        // comes back in the result
 } tuff_request;
@@ -128,6 +129,11 @@ typedef struct tuff_output {
     tuff_address gpu;
 } tuff_output;
 
+typedef struct tuff_pass_time {
+    const char *name;
+    double ms;
+} tuff_pass_time;
+
 typedef struct tuff_result {
     uint64_t id; // 1 for the renderer's first request, 2 for the next
     void *user;
@@ -136,8 +142,10 @@ typedef struct tuff_result {
     tuff_mode mode;     // as used
     tuff_raster raster; // TUFF_RASTER_AUTO in forward mode
     uint32_t samples;
-    uint32_t meshlets_drawn; // after culling, over all samples and shadow maps; 0 in forward mode
+    uint64_t meshlets_drawn; // after culling, over all samples and shadow maps; 0 in forward mode
     double gpu_ms;
+    const tuff_pass_time *passes; // in the order that they first ran; they last as long as the pixels
+    uint32_t pass_count;
 } tuff_result;
 
 enum { TUFF_RENDER_SLOTS = 3 };

@@ -1,6 +1,6 @@
 tuff_add_library(tuff_render
   SOURCES
-    frame.c recorder.c renderer.c request.c ring.c slices.c
+    frame.c profile.c recorder.c renderer.c request.c ring.c slices.c
     blend/blend.c
     cull/cull.c
     environment/environment.c environment/studio.c environment/survey.c

@@ -24,7 +24,7 @@ typedef struct frame {
     const view *views;
     gpu_scene tables;
     gpu_environment environment;
-    tuff_address color, aovs[TUFF_AOV_COUNT], meshlets_drawn;
+    tuff_address color, aovs[TUFF_AOV_COUNT], work_done;
     uint32_t counters_left; // of those that were cleared together
 } frame;
 

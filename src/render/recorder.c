@@ -5,6 +5,7 @@
 #include "base/sizes.h"
 
 static const char *const scratch_names[SCRATCH_COUNT] = {
+    [SCRATCH_WORK_DONE] = "counts of work",
     [SCRATCH_INSTANCES] = "placed instances",
     [SCRATCH_COUNTERS] = "queue counters",
     [SCRATCH_ITEMS] = "draws in view",
@@ -91,6 +92,7 @@ static void set_new_pipeline(recorder *rec, const void *source, uint64_t variant
 void record_graphics_pipeline(recorder *rec, const void *source, uint64_t variant, tuff_graphics_desc desc) {
     if (set_cached_pipeline(rec, source, variant)) return;
     uint32_t constant = (uint32_t)variant;
+    desc.build_whole = true; // a pipeline swapped in later might round differently
     desc.constants = &constant;
     desc.constant_count = 1;
     set_new_pipeline(rec, source, variant, tuff_graphics_pipeline_create(rec->device, &desc));
@@ -107,11 +109,16 @@ void record_barrier(recorder *rec) {
                      TUFF_STAGE_COMPUTE | TUFF_STAGE_TRANSFER | TUFF_STAGE_INDIRECT);
 }
 
+void record_lap(recorder *rec, const char *name) {
+    if (rec->timed) profile_lap(rec->timed, rec->cmd, name);
+}
+
 static void record_dispatch(recorder *rec, const kernel *code, uint32_t variant, tuff_address args,
                             const uvec3 groups) {
     record_compute_pipeline(rec, code, variant);
     tuff_cmd_dispatch(rec->cmd, args, groups[0], groups[1], groups[2]);
     record_barrier(rec);
+    record_lap(rec, code->name);
 }
 
 void record_groups(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint32_t groups) {
@@ -122,6 +129,7 @@ void record_indirect(recorder *rec, const kernel *code, uint32_t variant, tuff_a
     record_compute_pipeline(rec, code, variant);
     tuff_cmd_dispatch_indirect(rec->cmd, args, groups);
     record_barrier(rec);
+    record_lap(rec, code->name);
 }
 
 uint32_t row_groups(uint64_t threads) {

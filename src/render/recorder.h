@@ -3,6 +3,7 @@
 #define TUFF_RENDER_RECORDER_H
 
 #include "base/array.h"
+#include "render/profile.h"
 #include "render/shared/language.h"
 
 typedef struct kernel {
@@ -11,6 +12,7 @@ typedef struct kernel {
 } kernel;
 
 typedef enum scratch_use {
+    SCRATCH_WORK_DONE,
     SCRATCH_INSTANCES,
     SCRATCH_COUNTERS,
     SCRATCH_ITEMS,
@@ -46,6 +48,7 @@ typedef struct recorder {
     tuff_device *device;
     tuff_cmd *cmd;
     tuff_status status;
+    profile *timed; // NULL unless the request is profiled
     TUFF_ARRAY(cached_pipeline) pipelines;
     tuff_memory scratch[SCRATCH_COUNT];
 } recorder;
@@ -74,6 +77,9 @@ void record_compute_pipeline(recorder *rec, const kernel *code, uint32_t variant
 
 // Later transfers and kernels see what earlier ones wrote.
 void record_barrier(recorder *rec);
+
+// Names the commands since the last lap, in a profile. The calls below do it for their kernels.
+void record_lap(recorder *rec, const char *name);
 
 // Each of these sets the pipeline, dispatches, and ends with a barrier.
 void record_groups(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint32_t groups);

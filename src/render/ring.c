@@ -7,10 +7,12 @@
 #include "render/renderer.h"
 #include "render/request.h"
 
+enum { SPINS = 12, SPIN_NS = 400000 };
+
 // What the GPU reports about a request.
 typedef struct figures {
     uint64_t started, finished;
-    uint32_t meshlets_drawn;
+    gpu_work_done work;
 } figures;
 
 static const tuff_image aov_layouts[TUFF_AOV_COUNT] = {
@@ -27,6 +29,7 @@ void ring_free(tuff_device *device, ring *slots) {
         tuff_free(device, slot->on_device);
         tuff_free(device, slot->on_host);
         tuff_free(device, slot->figures);
+        profile_free(device, &slot->timed);
     }
 }
 
@@ -64,14 +67,20 @@ static tuff_status record_and_submit(frame *f, ring_slot *slot) {
     recorder *rec = f->rec;
     f->color = slot->result.color.gpu;
     for (size_t i = 0; i < TUFF_AOV_COUNT; i++) f->aovs[i] = slot->result.aovs[i].gpu;
-    f->meshlets_drawn = slot->figures.gpu + offsetof(figures, meshlets_drawn);
+    slot->is_profiled = f->request.profile;
+    if (slot->is_profiled) TUFF_TRY(profile_start(rec->device, &slot->timed));
 
     recorder_begin(rec);
+    rec->timed = slot->is_profiled ? &slot->timed : NULL;
+    // Counted in GPU memory: reading the host's would wait for the copy of the request before.
+    f->work_done = recorder_scratch(rec, SCRATCH_WORK_DONE, sizeof(gpu_work_done));
     tuff_cmd_wait(rec->cmd, f->request.after);
     tuff_cmd_timestamp(rec->cmd, slot->figures.gpu + offsetof(figures, started));
-    tuff_cmd_fill(rec->cmd, f->meshlets_drawn, 0, sizeof(uint32_t));
+    tuff_cmd_fill(rec->cmd, f->work_done, 0, sizeof(gpu_work_done));
     frame_record(f);
+    tuff_cmd_copy(rec->cmd, slot->figures.gpu + offsetof(figures, work), f->work_done, sizeof(gpu_work_done));
     tuff_cmd_timestamp(rec->cmd, slot->figures.gpu + offsetof(figures, finished));
+    rec->timed = NULL;
     tuff_status status = recorder_submit(rec, &slot->ticket);
     if (status != TUFF_OK) {
         // What the lost list was to leave behind is not there.
@@ -139,7 +148,7 @@ static tuff_status answer(tuff_renderer *renderer, uint64_t timeout_ns, tuff_res
     ring *slots = &renderer->ring;
     *result = (tuff_result){0};
     if (slots->answered == slots->submitted) return TUFF_FAIL(TUFF_ERROR_USAGE, "no request is unanswered");
-    const ring_slot *slot = &slots->slots[slots->answered % TUFF_RENDER_SLOTS];
+    ring_slot *slot = &slots->slots[slots->answered % TUFF_RENDER_SLOTS];
     tuff_status status = tuff_wait(renderer->rec.device, slot->ticket, timeout_ns);
     if (status != TUFF_TIMEOUT) slots->answered++;
     result->id = slot->result.id;
@@ -149,8 +158,18 @@ static tuff_status answer(tuff_renderer *renderer, uint64_t timeout_ns, tuff_res
     const figures *measured = slot->figures.cpu;
     *result = slot->result;
     result->gpu_ms = tuff_timestamp_ns(renderer->rec.device, measured->started, measured->finished) / 1e6;
-    result->meshlets_drawn = measured->meshlets_drawn;
+    result->meshlets_drawn = measured->work.meshlets;
+    if (slot->is_profiled) profile_finish(renderer->rec.device, &slot->timed, measured->started, result);
     return TUFF_OK;
+}
+
+// Waking from sleep takes a quarter of a millisecond, which only a long frame can afford. Short waits spin.
+static tuff_status answer_promptly(tuff_renderer *renderer, tuff_result *result) {
+    tuff_device *device = renderer->rec.device;
+    tuff_ticket ticket = renderer->ring.slots[renderer->ring.answered % TUFF_RENDER_SLOTS].ticket;
+    int spins = tuff_device_info(device)->kind == TUFF_ADAPTER_CPU ? 0 : SPINS;
+    while (spins > 0 && tuff_wait(device, ticket, SPIN_NS) == TUFF_TIMEOUT) spins--;
+    return answer(renderer, TUFF_FOREVER, result);
 }
 
 static tuff_status named(const char *call, tuff_status status) {
@@ -176,5 +195,5 @@ tuff_status tuff_render(tuff_renderer *renderer, const tuff_request *request, tu
         return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: earlier requests are unanswered; call tuff_render_wait first",
                          __func__);
     TUFF_TRY(named(__func__, submit(renderer, request, true)));
-    return named(__func__, answer(renderer, TUFF_FOREVER, result));
+    return named(__func__, answer_promptly(renderer, result));
 }

@@ -2,10 +2,12 @@
 #ifndef TUFF_RENDER_RING_H
 #define TUFF_RENDER_RING_H
 
-#include <tuff/render.h>
+#include "render/profile.h"
 
 typedef struct ring_slot {
     tuff_memory on_device, on_host, figures;
+    profile timed;
+    bool is_profiled;
     tuff_ticket ticket;
     tuff_result result;
 } ring_slot;

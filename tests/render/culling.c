@@ -51,12 +51,12 @@ static void culling_changes_no_pixel_as_the_camera_moves(void **state) {
         s->request.no_shadows = step != 1;
         s->request.no_culling = true;
         stage_render_again(s);
-        uint32_t all = s->result.meshlets_drawn;
+        double all = (double)s->result.meshlets_drawn;
         const void *colors = stage_keep(s, &s->result.color), *depths = stage_keep(s, &s->result.aovs[TUFF_AOV_DEPTH]);
         s->request.no_culling = false;
         stage_render_again(s);
         assert_true(mean_of_channel(s, 3) > 0.2);
-        assert_true(s->result.meshlets_drawn < all);
+        assert_true((double)s->result.meshlets_drawn < all);
         assert_memory_equal(s->result.color.image.pixels, colors, stage_output_size(s, &s->result.color));
         assert_memory_equal(aov_at(s, TUFF_AOV_DEPTH, 0, 0), depths,
                             stage_output_size(s, &s->result.aovs[TUFF_AOV_DEPTH]));
@@ -72,14 +72,14 @@ static void each_kind_of_culling_removes_meshlets(void **state) {
     wall->hidden = true;
     s->request.no_culling = true;
     stage_render(s);
-    double all = s->result.meshlets_drawn;
+    double all = (double)s->result.meshlets_drawn;
     s->request.no_culling = false;
 
     // Only the nearest part is drawn before the wall can hide anything.
     wall->hidden = false;
     stage_render(s);
     if (tuff_device_info(s->device)->features & TUFF_FEATURE_MIN_MAX_SAMPLERS)
-        assert_true(s->result.meshlets_drawn < 0.2 * all);
+        assert_true((double)s->result.meshlets_drawn < 0.2 * all);
 
     s->camera.target[2] = 60;
     stage_render_again(s);
@@ -90,10 +90,10 @@ static void each_kind_of_culling_removes_meshlets(void **state) {
     add_sphere(s, lambertian(1), (vec3d){0}, 5);
     s->camera.target[2] = 0;
     stage_render(s);
-    double facing = s->result.meshlets_drawn;
+    double facing = (double)s->result.meshlets_drawn;
     s->request.no_culling = true;
     stage_render_again(s);
-    assert_true(facing < 0.75 * s->result.meshlets_drawn);
+    assert_true(facing < 0.75 * (double)s->result.meshlets_drawn);
 }
 
 int main(void) {

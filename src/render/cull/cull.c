@@ -25,15 +25,16 @@ void depth_pyramid_free(tuff_device *device, depth_pyramid *pyramid) {
     *pyramid = (depth_pyramid){0};
 }
 
-bool cull_by_occlusion(const frame *f, const batch *b) {
-    uint32_t worthwhile = f->on_cpu ? CPU_OCCLUSION_MESHLETS : GPU_OCCLUSION_MESHLETS;
-    return !f->request.no_culling && b->slices[0].meshlet_count >= worthwhile &&
-           b->gpu.slice_count <= MAX_PYRAMID_LAYERS &&
-           (tuff_device_info(f->rec->device)->features & TUFF_FEATURE_MIN_MAX_SAMPLERS);
+uint32_t cull_band_count(const frame *f, const batch *b) {
+    uint32_t size = b->slices[0].meshlet_count / (f->on_cpu ? CPU_OCCLUSION_MESHLETS : GPU_OCCLUSION_MESHLETS);
+    bool is_possible = b->gpu.slice_count <= MAX_PYRAMID_LAYERS &&
+                       (tuff_device_info(f->rec->device)->features & TUFF_FEATURE_MIN_MAX_SAMPLERS);
+    if (f->request.no_culling || !is_possible || size == 0) return 1;
+    return TUFF_MIN(2 + size / 10, MAX_SPLITS - 1);
 }
 
 void cull_choose_splits(frame *f, const batch *b, gpu_raster_args *args) {
-    args->splits = recorder_scratch(f->rec, SCRATCH_SPLITS, b->gpu.slice_count * sizeof(float));
+    args->splits = recorder_scratch(f->rec, SCRATCH_SPLITS, b->gpu.slice_count * sizeof(float[MAX_SPLITS]));
     record_groups(f->rec, &split_kernel, 0, RECORD_ARGS(f->rec, *args), b->gpu.slice_count);
 }
 
@@ -65,7 +66,7 @@ static bool make_pyramid(recorder *rec, depth_pyramid *pyramid, uint32_t level_c
     return true;
 }
 
-void cull_build_pyramid(frame *f, const batch *b, gpu_raster_args *args, uint32_t key_stride) {
+void cull_build_pyramid(frame *f, const batch *b, gpu_raster_args *args) {
     recorder *rec = f->rec;
     depth_pyramid *pyramid = &f->renderer->pyramid;
     uint32_t level_count = 1;
@@ -77,9 +78,9 @@ void cull_build_pyramid(frame *f, const batch *b, gpu_raster_args *args, uint32_
     args->pyramid = (gpu_pyramid){tuff_texture_index(rec->device, pyramid->texture),
                                   tuff_sampler_index(rec->device, pyramid->sampler), pyramid->side, level_count};
 
-    gpu_pyramid_args level = {.keys = args->target + (key_stride - 1) * sizeof(uint32_t),
+    gpu_pyramid_args level = {.keys = args->target + (args->key_stride - 1) * sizeof(uint32_t),
                               .source_size = {b->gpu.size[0], b->gpu.size[1]},
-                              .key_stride = key_stride,
+                              .key_stride = args->key_stride,
                               .source_texture = args->pyramid.texture_index};
     for (; level.level < level_count; level.level++) {
         uint32_t shift = level.level + PYRAMID_SHIFT;

@@ -38,20 +38,6 @@ bool is_in_view(gpu_slice slice, uvec2 size, vec4 sphere, float margin) {
     return all(lessThanEqual(pixels.xy, pixels.zw));
 }
 
-// True only if the sphere is strictly behind everything that the pyramid has over it.
-bool is_occluded(gpu_pyramid pyramid, gpu_slice slice, uint slice_index, uvec2 size, vec4 sphere, float margin) {
-    if (!is_in_front(slice, sphere)) return false;
-    ivec4 texels = covered_pixels(slice, size, sphere, margin) >> PYRAMID_SHIFT;
-    int span = max(texels.z - texels.x, texels.w - texels.y);
-    int level = span <= 1 ? 0 : min(findMSB(span - 1) + 1, int(pyramid.level_count) - 1);
-    texels >>= level;
-    // At most 2x2 texels remain, and the sampler takes the minimum of those that have any weight.
-    vec2 at = (0.5 * vec2(texels.xy + texels.zw) + 0.5) / float(pyramid.side >> level);
-    float farthest = -textureLod(tuff_sampler_2d_array(pyramid.texture_index, pyramid.sampler_index),
-                                 vec3(at, slice_index), float(level)).x;
-    return (sphere.z - sphere.w) * 0.9999 > farthest;
-}
-
 // The direction from the eye to a point of a mesh, in the mesh's space, where facing does not depend on scale.
 vec3 sight_in_mesh(gpu_slice slice, gpu_instance instance, vec3 position) {
     mat3 m = linear_part(instance.rows), scaled_inverse = transpose(cofactors(m));

@@ -14,14 +14,14 @@ typedef struct depth_pyramid {
 
 void depth_pyramid_free(tuff_device *device, depth_pyramid *pyramid);
 
-// Whether occlusion culling would save more than its passes cost.
-bool cull_by_occlusion(const frame *f, const batch *b);
+// The bands of depth to draw one after another: one, unless occlusion culling would save more than its passes cost.
+uint32_t cull_band_count(const frame *f, const batch *b);
 
-// Sets `splits`, the depths that part the two phases.
+// Sets `splits`.
 void cull_choose_splits(frame *f, const batch *b, gpu_raster_args *args);
 
-// Sets `pyramid`, built from the target so far. `key_stride` is 2 for fragments and 1 for shadow maps.
-void cull_build_pyramid(frame *f, const batch *b, gpu_raster_args *args, uint32_t key_stride);
+// Sets `pyramid`, built from the target so far.
+void cull_build_pyramid(frame *f, const batch *b, gpu_raster_args *args);
 
 // Fills the queue of jobs. `args` is the address of a gpu_raster_args, and `counters` its counters.
 void cull_record(frame *f, uint32_t variant, tuff_address args, tuff_address counters, uint64_t draw_threads);

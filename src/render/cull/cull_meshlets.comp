@@ -1,9 +1,11 @@
 #version 460
 // One thread for each meshlet of each item. Those that may show become jobs.
 #include "render/cull/queue.glsl"
-#include "render/cull/cull.glsl"
 
 TUFF_ARGS(gpu_raster_args);
+
+#include "render/cull/occlusion.glsl"
+
 layout(local_size_x = GROUP_SIZE) in;
 
 gpu_item find_item(uint index, uint item_count) {
@@ -21,15 +23,17 @@ bool may_show(gpu_item item, gpu_draw draw, uint meshlet_index) {
     gpu_instance instance = args.batch.scene.instances.at[draw.instance];
     gpu_meshlet meshlet = draw.primitive.at[0].meshlets.at[meshlet_index];
     vec4 sphere = sphere_in_view(slice, instance, meshlet.center, meshlet.radius);
-    if (args.phase != PHASE_ALL) {
-        bool is_near = item.starts_near != 0u && sphere.z <= args.splits.at[item.slice];
-        if (is_near != (args.phase == PHASE_NEAR)) return false;
+    if (item.overhangs != 0u) {
+        // Where the draw ends inside the band, all that is left of it is drawn now.
+        vec2 band = band_of(item.slice);
+        if ((item.overhangs & STARTS_BEFORE_BAND) != 0u && sphere.z <= band.x) return false;
+        if ((item.overhangs & ENDS_AFTER_BAND) != 0u && sphere.z > band.y) return false;
     }
     float margin = pixel_margin(draw.primitive);
     if (!is_in_view(slice, args.batch.size, sphere, margin)) return false;
     if (!draws_back_faces(args.batch.scene, draw.primitive) && faces_away(slice, instance, meshlet))
         return false;
-    return args.phase != PHASE_FAR || !is_occluded(args.pyramid, slice, item.slice, args.batch.size, sphere, margin);
+    return args.phase != PHASE_BAND || !is_occluded(slice, item.slice, sphere, margin);
 }
 
 void main() {

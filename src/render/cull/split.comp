@@ -1,6 +1,6 @@
 #version 460
-// One group a slice. From a sample of the meshlets in view, picks the depth that the nearest eighth lie within. They
-// are drawn first and hide the rest, so occlusion culling needs no earlier frame.
+// One group a slice. From a sample of the meshlets in view, picks the depths that part them into bands. Near bands
+// are thin, and are drawn first to hide the rest, so occlusion culling needs no earlier frame.
 #include "render/cull/cull.glsl"
 
 TUFF_ARGS(gpu_raster_args);
@@ -33,5 +33,9 @@ void main() {
         rank += uint(depths[i] < depth || (depths[i] == depth && i < index));
         in_view += uint(depths[i] < FARTHEST);
     }
-    if (rank == in_view / 8u) args.splits.at[gl_WorkGroupID.x] = depth;
+    uint first = gl_WorkGroupID.x * MAX_SPLITS, count = args.band_count;
+    for (uint band = 1u; band < count; band++)
+        if (rank == in_view * band * band * (band + count) / (2u * count * count * count)) args.splits.at[first + band] = depth;
+    if (index == 0u) args.splits.at[first] = uintBitsToFloat(0xff800000u);
+    if (index == 1u) args.splits.at[first + count] = uintBitsToFloat(0x7f800000u);
 }

@@ -85,7 +85,8 @@ static tuff_status bake_cubes(recorder *rec, baked_environment *baked, const sky
         gpu->specular_cube = tuff_texture_index(rec->device, baked->specular);
         gpu->diffuse_cube = tuff_texture_index(rec->device, baked->diffuse);
         gpu->last_level = (float)last_level;
-        gpu_bake_args args = {*gpu, RECORD_ARGS(rec, survey->fluxes), tuff_texture_index(rec->device, source), side, .target_side = side};
+        gpu_bake_args args = {*gpu, RECORD_ARGS(rec, survey->fluxes), tuff_texture_index(rec->device, source), side,
+                              .target_side = side};
         args.sample_count = (uint32_t)TUFF_MIN(tuff_divide_up(texels_around, 2 * (uint64_t)side), 16);
         record_cube_level(rec, &project_kernel, args, source, 0);
         tuff_cmd_generate_mips(rec->cmd, source);
@@ -96,7 +97,9 @@ static tuff_status bake_cubes(recorder *rec, baked_environment *baked, const sky
             args.target_side = side >> level;
             args.roughness = 1 - sqrtf(1 - (float)level / (float)last_level);
             args.sample_count = level == 0 ? 1 : TUFF_MIN(4096 / args.target_side, 512);
-            record_cube_level(rec, &prefilter_kernel, args, baked->specular, level);
+            // The roughest lobe is the cosine itself.
+            record_cube_level(rec, level < last_level ? &prefilter_kernel : &diffuse_kernel, args, baked->specular,
+                              level);
         }
         args.target_side = DIFFUSE_SIDE;
         record_cube_level(rec, &diffuse_kernel, args, baked->diffuse, 0);

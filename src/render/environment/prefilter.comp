@@ -18,7 +18,7 @@ void main() {
         vec3 h = ggx_sample_normal(UP, alpha, hammersley(i, args.sample_count)), l = reflect(-UP, h);
         if (l.z <= 0.0) continue;
         float density = ggx_reflection_density(UP, h, alpha);
-        float level = 0.5 * log2(1.0 / (density * float(args.sample_count) * texel_angle)) + 0.5;
+        float level = 0.5 * log2(1.0 / (density * float(args.sample_count) * texel_angle));
         sum += l.z * vec4(textureLod(tuff_sampler_cube(args.source_cube, args.environment.linear_sampler), frame * l,
                                         max(level, 0.0)).rgb, 1);
     }

@@ -9,7 +9,8 @@
 tuff_status check_radiance(const float color[3]) {
     for (size_t i = 0; i < 3; i++)
         if (!(color[i] >= 0 && color[i] <= 1e30f))
-            return TUFF_FAIL(TUFF_ERROR_DATA, "the environment has the value %g, which is negative or not finite", color[i]);
+            return TUFF_FAIL(TUFF_ERROR_DATA, "the environment has the value %g, which is negative or not finite",
+                             color[i]);
     return TUFF_OK;
 }
 
@@ -19,7 +20,8 @@ static size_t patch_start(size_t patch, size_t patches, size_t count) {
 }
 
 // A row of the image. Over one step about the axis, `around` holds the integrals of a direction's x and z.
-static tuff_status survey_row(const float *row, size_t repeats, size_t steps, const vec2 *around, const double down[2], vec3 (*fluxes)[3], float *peak) {
+static tuff_status survey_row(const float *row, size_t repeats, size_t steps, const vec2 *around, const double down[2],
+                              vec3 (*fluxes)[3], float *peak) {
     for (size_t patch = 0; patch < SKY_PATCH_COLUMNS; patch++) {
         float along_x[3] = {0}, along_y[3] = {0}, along_z[3] = {0};
         size_t end = patch_start(patch + 1, SKY_PATCH_COLUMNS, steps);
@@ -60,8 +62,9 @@ tuff_status survey_sky(const tuff_image *image, sky_survey *survey) {
         // The integrals of sin^2 and of sin cos over the row's angles from the pole.
         double step = TUFF_PI / (double)rows, angle = ((double)y + 0.5) * step;
         const double down[2] = {(step - sin(step) * cos(2 * angle)) / 2, sin(step) * sin(2 * angle) / 2};
-        status = survey_row((const float *)image->pixels + 4 * (y / repeats_y) * image->width, repeats_x, columns, around, down,
-                            &survey->fluxes[y * SKY_PATCH_ROWS / rows * SKY_PATCH_COLUMNS], &survey->peak);
+        status =
+            survey_row((const float *)image->pixels + 4 * (y / repeats_y) * image->width, repeats_x, columns, around,
+                       down, &survey->fluxes[y * SKY_PATCH_ROWS / rows * SKY_PATCH_COLUMNS], &survey->peak);
     }
     free(around);
     return status;

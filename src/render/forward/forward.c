@@ -75,6 +75,7 @@ static void draw_world(frame *f, const world *seen, const forward_targets *targe
     }
     tuff_cmd_end_pass(f->rec->cmd);
     tuff_cmd_barrier(f->rec->cmd, TUFF_STAGE_ALL, TUFF_STAGE_ALL);
+    record_lap(f->rec, forward_pipeline.name);
 }
 
 void forward_record(frame *f, const batch *b, const gpu_shade_args *args) {

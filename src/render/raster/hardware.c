@@ -25,6 +25,7 @@ static void begin_pass(frame *f, const gpu_raster_args *args, uint32_t variant) 
 static void end_pass(frame *f) {
     tuff_cmd_end_pass(f->rec->cmd);
     tuff_cmd_barrier(f->rec->cmd, TUFF_STAGE_ALL, TUFF_STAGE_ALL);
+    record_lap(f->rec, "hardware rasteriser");
 }
 
 void hardware_draw_meshlets(frame *f, const gpu_raster_args *args, tuff_address on_gpu, uint32_t variant,
@@ -73,7 +74,9 @@ void hardware_draw_vertices(frame *f, const batch *b, const gpu_raster_args *arg
     begin_pass(f, args, variant);
     for (uint32_t end = 0; pass.first_slice < b->gpu.slice_count; pass.first_slice = end) {
         const gpu_slice *first = &b->slices[pass.first_slice];
-        while (end < b->gpu.slice_count && b->slices[end].first_draw == first->first_draw && b->slices[end].draw_count == first->draw_count) end++;
+        while (end < b->gpu.slice_count && b->slices[end].first_draw == first->first_draw &&
+               b->slices[end].draw_count == first->draw_count)
+            end++;
         draw_world(f, first, end - pass.first_slice, args->classes, variant, pass);
     }
     end_pass(f);

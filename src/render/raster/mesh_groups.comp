@@ -11,5 +11,5 @@ void main() {
     args.mesh_groups.at[3u * chunk] = min(count, MESH_ROW);
     args.mesh_groups.at[3u * chunk + 1u] = divide_up(count, MESH_ROW);
     args.mesh_groups.at[3u * chunk + 2u] = 1u;
-    if (chunk == 0u) args.meshlets_drawn.at[0] += job_count;
+    if (chunk == 0u) args.work_done.at[0].meshlets += uint64_t(job_count);
 }

@@ -23,6 +23,10 @@ uint32_t raster_max_slices(const frame *f) {
     return TUFF_MAX(TUFF_MIN(fitting, MAX_SLICES), 1);
 }
 
+static uint32_t words_per_sample(uint32_t target) {
+    return target == TARGET_SHADOW ? 1 : 2;
+}
+
 // Ends with a barrier if it clears.
 static void have_counters_ready(frame *f) {
     if (f->counters_left > 0) return;
@@ -84,32 +88,38 @@ static void draw_phase(frame *f, const batch *b, gpu_raster_args args, uint32_t 
     draw_classes(f, b, args, target | RASTER_READS_ALPHA, meshlets);
 }
 
+static void draw_bands(frame *f, const batch *b, gpu_raster_args args, uint32_t target, uint64_t meshlets) {
+    args.phase = PHASE_BAND;
+    cull_choose_splits(f, b, &args);
+    for (; args.band < args.band_count; args.band++) {
+        if (args.band > 0) cull_build_pyramid(f, b, &args);
+        draw_phase(f, b, args, target, meshlets);
+    }
+}
+
 static void draw(frame *f, const batch *b, gpu_raster_args args, uint32_t target) {
     args.batch = b->gpu;
-    args.meshlets_drawn = f->meshlets_drawn;
+    args.work_done = f->work_done;
+    args.key_stride = words_per_sample(target);
     args.phase = f->request.no_culling ? PHASE_UNCULLED : PHASE_ALL;
+    args.band_count = f->rasteriser == RASTERISER_VERTEX || target == TARGET_LAYERS ? 1 : cull_band_count(f, b);
     uint64_t meshlets = reserve_queues(f, b, &args);
     if (meshlets == 0) return;
-    if (f->rasteriser == RASTERISER_VERTEX && target != TARGET_SHADOW) {
+    if (args.band_count > 1)
+        draw_bands(f, b, args, target, meshlets);
+    else
         draw_phase(f, b, args, target, meshlets);
-        args.phase = PHASE_IDS;
-    } else if (f->rasteriser != RASTERISER_VERTEX && target != TARGET_LAYERS && cull_by_occlusion(f, b)) {
-        cull_choose_splits(f, b, &args);
-        args.phase = PHASE_NEAR;
-        draw_phase(f, b, args, target, meshlets);
-        cull_build_pyramid(f, b, &args, target == TARGET_SHADOW ? 1 : 2);
-        args.phase = PHASE_FAR;
-    }
-    draw_phase(f, b, args, target, meshlets);
+    args.phase = PHASE_IDS;
+    if (f->rasteriser == RASTERISER_VERTEX && target != TARGET_SHADOW) draw_phase(f, b, args, target, meshlets);
 }
 
 static void clear_and_draw(frame *f, const batch *b, tuff_address memory, uint32_t target, uint32_t classes) {
-    tuff_cmd_fill(f->rec->cmd, memory, 0,
-                  batch_samples(b) * (target == TARGET_SHADOW ? sizeof(uint32_t) : sizeof(uvec2)));
+    tuff_cmd_fill(f->rec->cmd, memory, 0, batch_samples(b) * words_per_sample(target) * sizeof(uint32_t));
     if (f->counters_left > 0)
         record_barrier(f->rec);
     else
         have_counters_ready(f);
+    record_lap(f->rec, "clear");
     draw(f, b, (gpu_raster_args){.target = memory, .classes = classes}, target);
 }
 

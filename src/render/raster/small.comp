@@ -56,7 +56,7 @@ void draw_meshlet(uint job_index, uint set) {
 void main() {
     uint job_index = gl_WorkGroupID.x, job_count = args.counters.at[0].job_count, set = 0u;
     if (gl_LocalInvocationID.x < 2u) passed_on[gl_LocalInvocationID.x] = ~0u;
-    if (gl_GlobalInvocationID.x == 0u) args.meshlets_drawn.at[0] += job_count;
+    if (gl_GlobalInvocationID.x == 0u) args.work_done.at[0].meshlets += uint64_t(job_count);
     do {
         draw_meshlet(job_index, set);
         set ^= 1u;

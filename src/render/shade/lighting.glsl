@@ -23,8 +23,12 @@ float screen_occlusion(uint slice, uvec2 pixel, float depth) {
     return best;
 }
 
-// What blocks the light also bounces it, as if it had the surface's own albedo. So white stays white in a furnace.
-vec3 with_bounces(float open, vec3 albedo) { return open / max(1.0 - min(albedo, 1.0) * (1.0 - open), 1e-4); }
+// What blocks the light also bounces it, as if it had a greyer version of the surface's own albedo. So white stays
+// white in a furnace.
+vec3 with_bounces(float open, vec3 albedo) {
+    vec3 bounced = mix(vec3(luminance(albedo)), albedo, 0.3);
+    return open / max(1.0 - min(bounced, 1.0) * (1.0 - open), 1e-4);
+}
 
 // Lagarde and de Rousiers 2014: a narrow lobe seen head on escapes more of the occlusion.
 float specular_openness(float open, float cos_view, float alpha) {

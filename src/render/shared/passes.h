@@ -4,6 +4,11 @@
 
 #include "render/shared/lighting.h"
 
+SHARED_STRUCT(gpu_work_done) {
+    uint64_t meshlets, rays;
+};
+SHARED_POINTER(WorkDone, gpu_work_done, 8);
+
 // Posing
 
 SHARED_STRUCT(gpu_morph_target) {
@@ -30,8 +35,10 @@ SHARED_STRUCT(gpu_place_args) {
 // Culling and rasterising
 
 // A draw that is in view. `first` counts the meshlets of the items before it.
+#define STARTS_BEFORE_BAND 1u
+#define ENDS_AFTER_BAND 2u
 SHARED_STRUCT(gpu_item) {
-    uint first, slice, draw, starts_near;
+    uint first, slice, draw, overhangs;
 };
 SHARED_POINTER(Items, gpu_item, 16);
 
@@ -82,10 +89,12 @@ SHARED_STRUCT(gpu_pyramid) {
 #define RASTER_READS_ALPHA 4u
 
 #define PHASE_ALL 0u
-#define PHASE_NEAR 1u // nearer than the slice's split
-#define PHASE_FAR 2u  // the rest, where the pyramid does not hide it
-#define PHASE_UNCULLED 3u
-#define PHASE_IDS 4u // without 64-bit atomics, all depths go in first and ids after them
+#define PHASE_BAND 1u // one band of depths, as far as the bands before it do not hide it
+#define PHASE_UNCULLED 2u
+#define PHASE_IDS 3u // without 64-bit atomics, all depths go in first and ids after them
+
+// Each slice has this many splits: the depths between its bands, from -infinity to infinity.
+#define MAX_SPLITS 9u
 
 SHARED_STRUCT(gpu_raster_args) {
     gpu_batch batch;
@@ -97,10 +106,11 @@ SHARED_STRUCT(gpu_raster_args) {
     Words coarse_jobs;
     LargeTriangles large_triangles;
     Floats splits;
-    Words meshlets_drawn;
+    WorkDone work_done;
     Words mesh_groups;
     gpu_pyramid pyramid;
     uint large_capacity, max_draws, classes, phase;
+    uint band, band_count, key_stride, unused;
 };
 
 // The part of a pass that one draw of the graphics pipeline covers.
