@@ -71,15 +71,19 @@ static json_t *adapter_json(uint32_t index, const tuff_adapter_info *adapter) {
 
 static tuff_status print_adapters(const tuff_adapter_info *adapters, uint32_t count, bool as_json) {
     json_t *list = as_json ? json_array() : NULL;
-    bool any_usable = false;
+    bool any_usable = false, any_gpu = false;
     for (uint32_t i = 0; i < count; i++) {
         any_usable |= !adapters[i].rejection[0];
+        any_gpu |= !adapters[i].rejection[0] && adapters[i].kind != TUFF_ADAPTER_CPU;
         if (as_json)
             json_array_append_new(list, adapter_json(i, &adapters[i]));
         else
             print_adapter(i, &adapters[i]);
     }
     TUFF_TRY(as_json ? cli_print_json(list) : cli_flush_output());
+    // Falling back to the CPU brings a note on why there is no GPU, such as a driver that failed to load.
+    if (any_usable && !any_gpu)
+        tuff_device_destroy(tuff_device_create(&(tuff_device_desc){.on_message = cli_on_message}));
     return any_usable ? TUFF_OK : TUFF_FAIL(TUFF_ERROR_NO_DEVICE, "there is no adapter that Tuff can use");
 }
 
