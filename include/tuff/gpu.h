@@ -13,8 +13,11 @@
 #include <tuff/gpu/device.h>
 #include <tuff/gpu/draw.h>
 #include <tuff/gpu/memory.h>
+#include <tuff/gpu/mirror.h>
 #include <tuff/gpu/pipeline.h>
 #include <tuff/gpu/rays.h>
+#include <tuff/gpu/run.h>
+#include <tuff/gpu/share.h>
 #include <tuff/gpu/texture.h>
 #include <tuff/gpu/transfer.h>
 

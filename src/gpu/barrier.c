@@ -21,7 +21,7 @@ static const struct {
      ACCESS(COLOR_ATTACHMENT_WRITE) | ACCESS(DEPTH_STENCIL_ATTACHMENT_WRITE)},
     {VK_PIPELINE_STAGE_2_RAY_TRACING_SHADER_BIT_KHR, SHADER_READS, ACCESS(SHADER_WRITE)},
     {VK_PIPELINE_STAGE_2_ACCELERATION_STRUCTURE_BUILD_BIT_KHR,
-     ACCESS(SHADER_READ) | VK_ACCESS_2_ACCELERATION_STRUCTURE_READ_BIT_KHR,
+     ACCESS(SHADER_READ),
      VK_ACCESS_2_ACCELERATION_STRUCTURE_WRITE_BIT_KHR},
 };
 
@@ -41,13 +41,9 @@ static tuff_status translate(const tuff_cmd *cmd, tuff_stages before, tuff_stage
             barrier->dstAccessMask |= meanings[i].reads | meanings[i].writes;
         }
     }
-    tuff_stages tracers = TUFF_STAGE_RAY_TRACING;
-    if (gpu_has(cmd->device, TUFF_FEATURE_RAY_QUERIES))
-        tracers |= TUFF_STAGE_COMPUTE | TUFF_STAGE_VERTEX | TUFF_STAGE_FRAGMENT;
-    if (barrier->srcAccessMask & VK_ACCESS_2_ACCELERATION_STRUCTURE_WRITE_BIT_KHR)
-        for (size_t i = 0; i < TUFF_COUNT(meanings); i++)
-            if ((after & tracers) >> i & 1 && meanings[i].stages & cmd->queue->stages)
-                barrier->dstAccessMask |= VK_ACCESS_2_ACCELERATION_STRUCTURE_READ_BIT_KHR;
+    // Naming the read of a structure would restrict the other stages beside it, by whether they have ray queries.
+    if (barrier->dstStageMask && barrier->srcAccessMask & VK_ACCESS_2_ACCELERATION_STRUCTURE_WRITE_BIT_KHR)
+        barrier->dstAccessMask |= ACCESS(MEMORY_READ);
     return TUFF_OK;
 }
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/profile.h"
+
 #define FIRST_CHUNK_SIZE (64 * TUFF_KIB)
 #define LARGEST_CHUNK_SIZE (4 * TUFF_MIB)
 
@@ -105,6 +107,7 @@ static tuff_cmd *take_idle(tuff_device *device, gpu_queue *queue, bool is_part) 
     while (queue->first_running && queue->first_running->value <= queue->completed) {
         tuff_cmd *finished = queue->first_running;
         queue->first_running = finished->next;
+        if (finished->zones.id) gpu_profile_report(finished);
         shelve_locked(finished);
     }
     tuff_cmd **shelf = is_part ? &queue->idle_parts : &queue->idle, *cmd = *shelf;

@@ -93,7 +93,7 @@ typedef struct gpu_split {
 typedef struct gpu_marker {
     char name[GPU_NAME_SIZE];
     uint32_t parent; // its index plus one
-    bool is_pass, is_labelled, is_traced;
+    bool is_pass, is_labelled, is_traced, is_timed;
 } gpu_marker;
 
 enum { GPU_KNOWN_ALLOCATIONS = 4, GPU_TRACED_MARKERS = 1024 };
@@ -142,6 +142,7 @@ struct tuff_cmd {
     TUFF_ARRAY(gpu_marker) markers;
     uint32_t open_marker; // its index plus one
     tuff_memory trace;    // for each marker, a word that the GPU sets at its start and one at its end
+    tuff_memory zones;    // likewise two timestamps, for Tracy
     uint64_t skipped_draws;
 
     gpu_cmd_kind kind;
@@ -209,6 +210,13 @@ void gpu_cmd_reset_slots(tuff_cmd *cmd);
 
 // Before a dispatch or a trace: waits for the pipeline, and binds it with its sets and arguments.
 tuff_status gpu_cmd_prepare_launch(tuff_cmd *cmd, gpu_bind_point *point, tuff_address args);
+
+// For after commands that Tuff did not record into this buffer itself.
+void gpu_cmd_forget_bindings(tuff_cmd *cmd);
+
+static inline bool gpu_cmd_has_mesh_pipeline(const tuff_cmd *cmd) {
+    return cmd->graphics.pipeline && cmd->graphics.pipeline->stages & VK_SHADER_STAGE_MESH_BIT_EXT;
+}
 
 static inline tuff_status gpu_cmd_push_args(tuff_cmd *cmd, const gpu_pipeline *pipeline, tuff_address args) {
     if (!pipeline->uses_push_constants) return TUFF_OK;

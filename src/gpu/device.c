@@ -2,9 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/mirror.h"
+#include "gpu/profile.h"
+#include "gpu/share.h"
 #include "gpu/structure.h"
 
 const gpu_kind_info gpu_kinds[GPU_KIND_COUNT] = {
+    [GPU_MIRROR] = {"mirror", sizeof(gpu_mirror), gpu_mirror_destroy},
+    [GPU_TIMELINE] = {"timeline", sizeof(gpu_timeline), gpu_timeline_destroy},
     [GPU_PIPELINE] = {"pipeline", sizeof(gpu_pipeline), gpu_pipeline_destroy},
     [GPU_TLAS] = {"TLAS", sizeof(gpu_structure), gpu_structure_destroy},
     [GPU_BLAS] = {"BLAS", sizeof(gpu_structure), gpu_structure_destroy},
@@ -85,7 +90,8 @@ static tuff_status start(tuff_device *device, const tuff_device_desc *desc) {
     gpu_uploads_init(device, desc->staging_size);
     TUFF_TRY(gpu_heap_init(device));
     TUFF_TRY(gpu_pipelines_start(device, desc));
-    return gpu_heap_add_fallbacks(device);
+    TUFF_TRY(gpu_heap_add_fallbacks(device));
+    return gpu_profile_start(device);
 }
 
 tuff_device *tuff_device_create(const tuff_device_desc *desc) {

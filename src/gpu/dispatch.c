@@ -45,6 +45,14 @@ void gpu_cmd_bind_pipeline(tuff_cmd *cmd, gpu_bind_point *point, VkPipeline hand
     point->bound = handle;
 }
 
+void gpu_cmd_forget_bindings(tuff_cmd *cmd) {
+    cmd->graphics = (gpu_bind_point){.pipeline = cmd->graphics.pipeline, .dirty = GPU_DIRTY_ALL};
+    cmd->compute = (gpu_bind_point){.pipeline = cmd->compute.pipeline, .dirty = GPU_DIRTY_ALL};
+    cmd->rays = (gpu_bind_point){.pipeline = cmd->rays.pipeline, .dirty = GPU_DIRTY_ALL};
+    cmd->has_push_constants = false;
+    cmd->draw.index_count = 0;
+}
+
 tuff_status gpu_cmd_prepare_launch(tuff_cmd *cmd, gpu_bind_point *point, tuff_address args) {
     gpu_pipeline *pipeline = point->pipeline;
     if (point->dirty) {

@@ -107,12 +107,8 @@ static tuff_status draw_indirect(tuff_cmd *cmd, tuff_address args, const tuff_in
     return TUFF_OK;
 }
 
-static bool has_mesh_pipeline(const tuff_cmd *cmd) {
-    return cmd->graphics.pipeline && cmd->graphics.pipeline->stages & VK_SHADER_STAGE_MESH_BIT_EXT;
-}
-
 void tuff_cmd_draw_indirect(tuff_cmd *cmd, tuff_address args, const tuff_indirect_desc *desc) {
-    DRAW(cmd, draw_indirect(cmd, args, desc, has_mesh_pipeline(cmd)));
+    DRAW(cmd, draw_indirect(cmd, args, desc, gpu_cmd_has_mesh_pipeline(cmd)));
 }
 
 void tuff_cmd_draw_mesh_indirect(tuff_cmd *cmd, tuff_address args, tuff_address groups) {

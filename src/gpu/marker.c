@@ -1,5 +1,6 @@
 // Markers: labels for capture tools, and the trace that a crash report reads.
 #include "gpu/cmd.h"
+#include "gpu/profile.h"
 
 static bool has_buffer_markers(const tuff_cmd *cmd) {
     return gpu_has(cmd->device, TUFF_FEATURE_BUFFER_MARKERS);
@@ -45,6 +46,7 @@ tuff_status gpu_marker_begin(tuff_cmd *cmd, const char *name, bool is_pass) {
     if (marker.is_labelled)
         cmd->vk->CmdBeginDebugUtilsLabelEXT(
             cmd->buffer, &(VkDebugUtilsLabelEXT){VK_TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = name});
+    TUFF_TRY(gpu_profile_stamp(cmd, cmd->open_marker - 1, false));
     if (!marker.is_traced) return TUFF_OK;
     TUFF_TRY(start_trace(cmd));
     return write_trace(cmd, cmd->open_marker, false);
@@ -59,6 +61,7 @@ tuff_status gpu_marker_end(tuff_cmd *cmd, bool is_pass) {
         return TUFF_FAIL(TUFF_ERROR_USAGE, "no marker is open%s", marker ? " in this pass" : "");
     cmd->open_marker = marker->parent;
     if (marker->is_labelled) cmd->vk->CmdEndDebugUtilsLabelEXT(cmd->buffer);
+    TUFF_TRY(gpu_profile_stamp(cmd, number - 1, true));
     return marker->is_traced ? write_trace(cmd, number, true) : TUFF_OK;
 }
 

@@ -146,7 +146,7 @@ tuff_status gpu_object_retire(tuff_device *device, gpu_kind kind, uint64_t id) {
     if (is_unused)
         gpu_kinds[kind].destroy(device, object);
     else
-        gpu_relieve_backlog(device, kind == GPU_TEXTURE);
+        gpu_relieve_backlog(device, kind == GPU_TEXTURE || kind == GPU_MIRROR);
     return TUFF_OK;
 }
 
@@ -185,6 +185,22 @@ void gpu_pin_release(tuff_device *device, gpu_pin *pin) {
     tuff_mutex_unlock(&device->lock);
 }
 
+gpu_open_pins gpu_open_pins_of(tuff_device *device) {
+    gpu_open_pins open = {0};
+    tuff_mutex_lock(&device->lock);
+    const gpu_pin *pin = device->objects.oldest_pin;
+    for (; pin && open.count < TUFF_COUNT(open.serials); pin = pin->newer) open.serials[open.count++] = pin->serial;
+    open.has_more = pin != NULL;
+    tuff_mutex_unlock(&device->lock);
+    return open;
+}
+
+bool gpu_open_pins_meet(const gpu_open_pins *open, uint64_t first, uint64_t last) {
+    for (uint32_t i = 0; i < open->count; i++)
+        if (open->serials[i] >= first) return open->serials[i] <= last;
+    return open->has_more;
+}
+
 static void destroy_queue(tuff_device *device, gpu_object_queue *queue) {
     while (queue->first) {
         gpu_object *object = pop(queue);
@@ -195,6 +211,7 @@ static void destroy_queue(tuff_device *device, gpu_object_queue *queue) {
 void gpu_collect(tuff_device *device, bool everything) {
     gpu_objects *objects = &device->objects;
     gpu_memory_trim_idle(device);
+    gpu_profile_backlog(objects->backlog);
     if (!objects->backlog) return;
     gpu_object_queue ready = {0};
     tuff_mutex_lock(&device->lock);
@@ -204,7 +221,6 @@ void gpu_collect(tuff_device *device, bool everything) {
     objects->backlog -= count;
     tuff_mutex_unlock(&device->lock);
     destroy_queue(device, &ready);
-    gpu_profile_backlog(objects->backlog);
 }
 
 void tuff_collect(tuff_device *device) {

@@ -10,6 +10,8 @@
 
 // A device frees what is left in this order, so a kind comes before those that it refers to.
 typedef enum gpu_kind {
+    GPU_MIRROR,
+    GPU_TIMELINE,
     GPU_PIPELINE,
     GPU_TLAS,
     GPU_BLAS,
@@ -101,6 +103,18 @@ void gpu_relieve_backlog(tuff_device *device, bool is_large);
 void gpu_pin_hold(tuff_device *device, gpu_pin *pin);
 void gpu_pin_hold_locked(tuff_device *device, gpu_pin *pin);
 void gpu_pin_release(tuff_device *device, gpu_pin *pin);
+
+// The serials of the pins that are held at one moment.
+typedef struct gpu_open_pins {
+    uint64_t serials[64]; // rising
+    uint32_t count;
+    bool has_more; // later ones
+} gpu_open_pins;
+
+gpu_open_pins gpu_open_pins_of(tuff_device *device);
+
+// False only if no pin with a serial from `first` to `last` was held.
+bool gpu_open_pins_meet(const gpu_open_pins *open, uint64_t first, uint64_t last);
 
 // One step, by what is already known to be complete; or everything that is ready.
 void gpu_collect(tuff_device *device, bool everything);

@@ -145,11 +145,7 @@ static tuff_status execute_parts(tuff_cmd *cmd) {
             if (!TUFF_ARRAY_PUSH(&cmd->queries, part->queries.items[i])) return TUFF_ERROR_OUT_OF_MEMORY;
         cmd->vk->CmdExecuteCommands(cmd->buffer, 1, &part->buffer);
     }
-    // Vulkan forgets what the list itself had bound.
-    cmd->graphics = (gpu_bind_point){.pipeline = cmd->graphics.pipeline, .dirty = GPU_DIRTY_ALL};
-    cmd->compute = (gpu_bind_point){.pipeline = cmd->compute.pipeline, .dirty = GPU_DIRTY_ALL};
-    cmd->rays = (gpu_bind_point){.pipeline = cmd->rays.pipeline, .dirty = GPU_DIRTY_ALL};
-    cmd->has_push_constants = false;
+    gpu_cmd_forget_bindings(cmd);
     return TUFF_OK;
 }
 
@@ -175,6 +171,7 @@ static tuff_status begin_part(tuff_cmd *cmd, tuff_cmd **made) {
     TUFF_TRY(gpu_cmd_open(cmd->device, cmd->queue, TUFF_QUEUE_GRAPHICS, GPU_CMD_PART, &part));
     cmd->parts.items[cmd->parts.count++] = part;
     part->pass = cmd->pass;
+    part->pin.serial = cmd->pin.serial; // its list's pin covers it
     part->skips_pending = cmd->skips_pending;
     gpu_targets *targets = &part->pass.targets;
     if (!targets->samples) targets->samples = 1;

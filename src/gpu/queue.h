@@ -17,6 +17,9 @@ typedef struct gpu_queue {
     uint64_t needs[GPU_QUEUE_COUNT];  // of the other timelines: what the next submission must wait for
     uint64_t waited[GPU_QUEUE_COUNT]; // and what earlier ones did
 
+    uint8_t profile_context; // Tracy's; zero if there is none
+    uint16_t profile_query;
+
     // Command lists, guarded by the device's `lock`.
     tuff_cmd *idle, *idle_parts, *first_running, *last_running;
 } gpu_queue;

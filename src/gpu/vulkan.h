@@ -16,14 +16,15 @@
     X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceFeatures2) \
     X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties) \
     X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceImageFormatProperties) \
-    X(CreateDevice) X(GetDeviceProcAddr) \
+    X(GetPhysicalDeviceExternalSemaphoreProperties) X(CreateDevice) X(GetDeviceProcAddr) \
     X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT) X(SetDebugUtilsObjectNameEXT) \
     X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT)
 
 // A function of an extension that is off stays NULL.
 #define GPU_DEVICE_FUNCTIONS(X) \
     X(DestroyDevice) X(DeviceWaitIdle) X(GetDeviceQueue) X(QueueSubmit2) X(GetDeviceFaultInfoEXT) \
-    X(CreateSemaphore) X(DestroySemaphore) X(WaitSemaphores) X(GetSemaphoreCounterValue) X(GetSemaphoreFdKHR) \
+    X(CreateSemaphore) X(DestroySemaphore) X(WaitSemaphores) X(SignalSemaphore) \
+    X(GetSemaphoreCounterValue) X(GetSemaphoreFdKHR) \
     X(CreateEvent) X(DestroyEvent) X(CmdSetEvent2) X(CmdWaitEvents2) X(CmdResetEvent2) X(CmdPipelineBarrier2) \
     X(AllocateMemory) X(FreeMemory) X(GetMemoryHostPointerPropertiesEXT) X(GetMemoryFdKHR) \
     X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) X(GetBufferDeviceAddress) \

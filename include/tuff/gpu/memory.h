@@ -28,7 +28,7 @@ typedef struct tuff_memory_desc {
     tuff_memory_kind kind;
     uint64_t alignment; // of `gpu`: a power of two, up to 64 KiB
     float priority;     // up to 1; higher stays on the GPU longer under pressure. It takes an allocation of its own.
-    bool exportable;    // for tuff_memory_export in native.h; GPU memory only
+    bool exportable;    // for tuff_memory_export; GPU memory only
 } tuff_memory_desc;
 
 // Up to 32 MiB is carved from a shared block, at about the cost of malloc. More gets an allocation of its own.

@@ -1,0 +1,40 @@
+// A copy on the GPU of a range of host memory, such as an emulator's guest RAM.
+//
+// The mirror remembers what it last uploaded of each range, finds changes by comparing, and uploads only those. The
+// host writes its memory as it likes, but not a range while a call here reads it.
+#ifndef TUFF_GPU_MIRROR_H
+#define TUFF_GPU_MIRROR_H
+
+#include <tuff/gpu/commands.h>
+
+typedef struct tuff_mirror {
+    uint64_t id;
+} tuff_mirror;
+
+typedef struct tuff_mirror_desc {
+    const char *name;
+    void *host; // lasts as long as the mirror; it is read in pages of 4 KiB, and only those that are asked for
+    uint64_t size;
+} tuff_mirror_desc;
+
+TUFF_API tuff_mirror tuff_mirror_create(tuff_device *device, const tuff_mirror_desc *desc);
+TUFF_API tuff_status tuff_mirror_destroy(tuff_device *device, tuff_mirror mirror);
+
+typedef enum tuff_mirror_use { TUFF_MIRROR_READ, TUFF_MIRROR_WRITE } tuff_mirror_use;
+
+// The address at which the list finds the range as it is now, also inside a pass; aligned like `offset`, up to 256.
+//
+// If the range has changed since a list that is still open asked for it, that list must keep the old bytes. A reader
+// then gets a snapshot of its own. Where the GPU also writes, the list fails instead: submit the earlier list first.
+// What the GPU wrote stays, but for the bytes that the host has changed since.
+TUFF_API tuff_address tuff_cmd_mirror(tuff_cmd *cmd, tuff_mirror mirror, uint64_t offset, uint64_t size,
+                                      tuff_mirror_use use);
+
+// Waits for all submitted work, and copies the bytes that the GPU changed in the range to the host's memory.
+TUFF_API tuff_status tuff_mirror_write_back(tuff_device *device, tuff_mirror mirror, uint64_t offset, uint64_t size);
+
+// Drops what the GPU wrote in the range: the host's bytes count again. Comparing cannot see the host store the values
+// that it already had, such as zeros over zeros that a shader has replaced.
+TUFF_API tuff_status tuff_mirror_revert(tuff_device *device, tuff_mirror mirror, uint64_t offset, uint64_t size);
+
+#endif
