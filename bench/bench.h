@@ -25,6 +25,7 @@ typedef struct bench bench;
 
 typedef struct bench_settings {
     bool tiny;            // sizes that only show that the case works
+    bool passes;          // also time each of a frame's passes
     const char *model;    // for the cases on a real model; NULL for the demo scene
     const char *pictures; // a folder for the frames, to look at; may be NULL
     const char *pyrender; // a Python that has it; may be NULL

@@ -89,7 +89,7 @@ static double percentile(const bench_series *sorted, size_t percent) {
 }
 
 void bench_print_heading(void) {
-    printf("%-24s %-22s %10s %10s %-5s %6s %10s\n", "case", "figure", "p50", "p99", "unit", "rounds", "H100 goal");
+    printf("%-24s %-28s %10s %10s %-5s %6s %10s\n", "case", "figure", "p50", "p99", "unit", "rounds", "H100 goal");
 }
 
 static void print_number(double value) {
@@ -102,7 +102,7 @@ static void report_series(bench *b, bench_series *series) {
     const bench_figure *figure = &series->figure;
     qsort(series->ns.items, series->ns.count, sizeof(double), compare_doubles);
     double p50 = percentile(series, 50), p99 = percentile(series, 99);
-    printf("%-24s %-22s", b->name, series->label);
+    printf("%-24s %-28s", b->name, series->label);
     print_number(p50);
     print_number(p99);
     printf(" %-5s %6zu", units[figure->unit], series->ns.count);

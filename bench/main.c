@@ -30,6 +30,7 @@ static const cli_option options[] = {
     {"json", "FILE", cli_parse_text, offsetof(arguments, json_path), .help = "also write the figures here"},
     {"model", "FILE", cli_parse_text, AT(settings.model), .help = "for the model/ cases (the demo scene)"},
     {"pictures", "DIR", cli_parse_text, AT(settings.pictures), .help = "save the frames here, to look at"},
+    {"passes", NULL, cli_parse_flag, AT(settings.passes), .help = "also time each pass of a frame, in further rounds"},
     {"pyrender", "PYTHON", cli_parse_text, AT(settings.pyrender),
      .help = "also time the spheres in pyrender, which this Python has"},
     {"mode", CLI_MODES, cli_parse_choice, AT(settings.mode), .help = "for the cases that name none (deferred)"},

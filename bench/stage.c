@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <tuff/io.h>
 
-enum { FRAME_ROUNDS = 200, RING_ROUNDS = 30, RING_REQUESTS = 24, TINY_DIVISOR = 24, TINY_SIDE = 32 };
+enum { FRAME_ROUNDS = 200, PASS_ROUNDS = 20, RING_ROUNDS = 30, RING_REQUESTS = 24, TINY_DIVISOR = 24, TINY_SIDE = 32 };
 
 typedef struct staged_case {
     stage_fn *run;
@@ -84,6 +84,22 @@ static void record(const stage *s, const char *label, const char *kind, bench_fi
     bench_record(s->b, &figure, ns);
 }
 
+// Profiling costs a little time, so it has rounds of its own.
+static tuff_status time_passes(stage *s, const char *label) {
+    tuff_request request = s->request;
+    request.profile = true;
+    for (uint32_t frame = 0; bench_repeat(s->b, PASS_ROUNDS); frame++) {
+        tuff_result result;
+        if (s->animate) TUFF_TRY(s->animate(s, frame));
+        TUFF_TRY(tuff_render(s->renderer, &request, &result));
+        char indented[64];
+        snprintf(indented, sizeof indented, "  %s:", label);
+        for (uint32_t i = 0; i < result.pass_count; i++)
+            record(s, indented, result.passes[i].name, (bench_figure){0}, result.passes[i].ms * 1e6);
+    }
+    return TUFF_OK;
+}
+
 tuff_status stage_time_frames(stage *s, const char *label, double wall_goal, double gpu_goal) {
     tuff_result result = {0};
     for (uint32_t frame = 0; bench_repeat(s->b, FRAME_ROUNDS); frame++) {
@@ -93,7 +109,8 @@ tuff_status stage_time_frames(stage *s, const char *label, double wall_goal, dou
         record(s, label, "wall", (bench_figure){.target = wall_goal}, bench_since(start));
         record(s, label, "gpu", (bench_figure){.target = gpu_goal}, result.gpu_ms * 1e6);
     }
-    return check_result(s, label, &result);
+    TUFF_TRY(check_result(s, label, &result));
+    return bench_options(s->b)->passes ? time_passes(s, label) : TUFF_OK;
 }
 
 tuff_status stage_time_ring(stage *s, const char *label, bench_unit unit, double goal) {

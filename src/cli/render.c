@@ -106,6 +106,7 @@ static tuff_status render(render_job *job) {
     uint64_t clock = tuff_os_now_ns();
     TUFF_TRY(tuff_renderer_set_scene(job->studio.renderer, job->scene));
     job->ms.upload = lap_ms(&clock);
+    job->picture.request.profile = job->stats;
     job->picture.request.cameras = &job->camera;
     TUFF_TRY(tuff_render(job->studio.renderer, &job->picture.request, &job->result));
     job->ms.render = lap_ms(&clock);
@@ -125,24 +126,32 @@ static json_t *vector_json(const double vector[3]) {
     return json_pack("[fff]", vector[0], vector[1], vector[2]);
 }
 
+static json_t *passes_json(const tuff_result *result) {
+    json_t *passes = json_object();
+    for (uint32_t i = 0; i < result->pass_count; i++)
+        json_object_set_new(passes, result->passes[i].name, json_real(round(result->passes[i].ms * 1e3) / 1e3));
+    return passes;
+}
+
 static tuff_status print_stats(const render_job *job) {
     const tuff_adapter_info *adapter = tuff_device_info(job->studio.device);
     const tuff_scene *scene = job->scene;
     const tuff_result *result = &job->result;
-    json_t *counts = json_pack("{sI sI sI sI sI sI}", "triangles", (json_int_t)tuff_scene_count(scene).triangles,
-                               "instances", (json_int_t)scene->instance_count, "meshes", (json_int_t)scene->mesh_count,
-                               "materials", (json_int_t)scene->material_count, "images", (json_int_t)scene->image_count,
-                               "lights", (json_int_t)scene->light_count);
+    json_t *counts =
+        json_pack("{sI sI sI sI sI sI sI}", "triangles", (json_int_t)tuff_scene_count(scene).triangles, "instances",
+                  (json_int_t)scene->instance_count, "meshes", (json_int_t)scene->mesh_count, "materials",
+                  (json_int_t)scene->material_count, "images", (json_int_t)scene->image_count, "lights",
+                  (json_int_t)scene->light_count, "meshlets_drawn", (json_int_t)result->meshlets_drawn);
     json_t *timings = json_pack("{sf sf sf sf sf sf sf}", "load", job->ms.load, "device", job->ms.device, "upload",
                                 job->ms.upload, "render", job->ms.render, "gpu", round(result->gpu_ms * 1e3) / 1e3,
                                 "write", job->ms.write, "total", job->ms.total);
-    return cli_print_json(
-        json_pack("{so so so so so sI sI sI so so so so}", "model", cli_json_text(job->model_path), "device",
-                  cli_json_text(adapter->name), "driver", cli_json_text(adapter->driver), "mode",
-                  choice_json(CLI_MODES, result->mode), "raster", choice_json(CLI_RASTERS, result->raster), "width",
-                  (json_int_t)result->color.image.width, "height", (json_int_t)result->color.image.height, "samples",
-                  (json_int_t)result->samples, "eye", vector_json(job->camera.eye), "target",
-                  vector_json(job->camera.target), "counts", counts, "milliseconds", timings));
+    return cli_print_json(json_pack(
+        "{so so so so so sI sI sI so so so so so}", "model", cli_json_text(job->model_path), "device",
+        cli_json_text(adapter->name), "driver", cli_json_text(adapter->driver), "mode",
+        choice_json(CLI_MODES, result->mode), "raster", choice_json(CLI_RASTERS, result->raster), "width",
+        (json_int_t)result->color.image.width, "height", (json_int_t)result->color.image.height, "samples",
+        (json_int_t)result->samples, "eye", vector_json(job->camera.eye), "target", vector_json(job->camera.target),
+        "counts", counts, "milliseconds", timings, "passes", passes_json(result)));
 }
 
 tuff_status cli_render(int count, char **words) {
