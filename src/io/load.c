@@ -66,6 +66,8 @@ static void complete_scene(loader *load) {
 
 // Takes `bytes`, which are followed by a zero byte.
 static tuff_scene *load_bytes(loader *load, void *bytes, size_t size) {
+    tuff_saved_error earlier; // a load that succeeds may have failed to find a file on the way
+    tuff_error_save(&earlier);
     load->scene = tuff_scene_create();
     load->source = load->scene ? tuff_scene_alloc(load->scene, 1, sizeof *load->source) : NULL;
     if (load->source) {
@@ -78,7 +80,10 @@ static tuff_scene *load_bytes(loader *load, void *bytes, size_t size) {
         load->status = TUFF_ERROR_OUT_OF_MEMORY;
     }
     loader_finish(load);
-    if (!loader_ok(load)) tuff_error_set(load->status, "%s: %s", load->name, tuff_last_error());
+    if (loader_ok(load))
+        tuff_error_restore(&earlier);
+    else
+        tuff_error_set(load->status, "%s: %s", load->name, tuff_last_error());
     return load->scene;
 }
 

@@ -126,6 +126,7 @@ static foreign_format find_format(tuff_bytes file, const char *ending) {
     if (bytes_start_with(text, "ply\n") || bytes_start_with(text, "ply\r")) return FORMAT_PLY;
     for (foreign_format format = 0; format < FORMAT_COUNT; format++)
         if (strcasecmp(ending, FORMATS[format].name) == 0) return format;
+    if (strcasecmp(ending, "glb") == 0) return FORMAT_COUNT;
     if (bytes_start_with(text, "solid")) return FORMAT_STL;
     return has_line(text, "v ") ? FORMAT_OBJ : FORMAT_COUNT;
 }
