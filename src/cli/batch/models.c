@@ -1,0 +1,186 @@
+// The models of a job, from a folder, a list or standard input, and the names of their folders.
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/batch/batch.h"
+#include "cli/batch/system.h"
+
+enum { STEM_LENGTH = 64, READ_SIZE = 65536 };
+
+static bool has_model_ending(const char *path) {
+    static const char *const endings[] = {".gltf", ".glb", ".obj", ".ply", ".stl", ".fbx"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < TUFF_COUNT(endings); i++)
+        if (strcasecmp(dot, endings[i]) == 0) return true;
+    return false;
+}
+
+static bool exists(const char *path) {
+    return tuff_os_file_info(path, &(tuff_file_info){0}) == TUFF_OK;
+}
+
+static tuff_status add_model(batch_job *job, const char *name) {
+    while (name[0] == '.' && name[1] == '/') name += 1 + strspn(name + 1, "/");
+    batch_model model = {.name = tuff_os_format("%s", name), .hash = batch_hash(name, strlen(name), 0)};
+    model.path = model.name;
+    if (model.name && TUFF_ARRAY_PUSH(&job->models, model)) return TUFF_OK;
+    free(model.name);
+    return TUFF_ERROR_OUT_OF_MEMORY;
+}
+
+static void free_model(const batch_model *model) {
+    if (model->path != model->name) free(model->path);
+    free(model->name);
+}
+
+typedef struct search {
+    batch_job *job;
+    const char *within; // "." or a path below the job's folder that starts so
+} search;
+
+// Hidden names are skipped, since they hold such things as macOS's "._chair.obj". Links to folders could loop.
+static tuff_status visit_entry(void *user, const char *entry) {
+    const search *at = user;
+    if (entry[0] == '.') return TUFF_OK;
+    char *name = tuff_os_format("%s/%s", at->within, entry);
+    char *path = name ? tuff_os_format("%s/%s", at->job->models_path, name + 2) : NULL;
+    tuff_status status = path ? TUFF_OK : TUFF_ERROR_OUT_OF_MEMORY;
+    tuff_file_info info = {0};
+    if (path) tuff_os_file_info(path, &info);
+    if (path && info.is_folder && !is_link(path))
+        status = tuff_os_folder_list(path, visit_entry, &(search){at->job, name});
+    else if (path && !info.is_folder && has_model_ending(entry))
+        status = add_model(at->job, name);
+    free(path);
+    free(name);
+    return status;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const batch_model *)a)->name, ((const batch_model *)b)->name);
+}
+
+static tuff_status add_line(batch_job *job, char *line) {
+    line += strspn(line, " \t");
+    size_t length = strlen(line);
+    while (length > 0 && isblank((unsigned char)line[length - 1])) line[--length] = 0;
+    if (length >= 2 && line[0] == '"' && line[length - 1] == '"') {
+        line[length - 1] = 0;
+        line++;
+    }
+    bool is_comment = line[0] == '#' && (!has_model_ending(line) || !exists(line));
+    return line[0] == 0 || is_comment ? TUFF_OK : add_model(job, line);
+}
+
+// Names that end with zero bytes, as from find -print0, are taken exactly.
+static tuff_status add_list(batch_job *job, char *text, size_t size) {
+    if (strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0)
+        return TUFF_FAIL(TUFF_ERROR_DATA, "%s is UTF-16 text; save it as UTF-8", job->models_path);
+    bool is_exact = strlen(text) < size;
+    for (size_t at = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, length; at < size; at += length + 1) {
+        length = strcspn(text + at, is_exact ? "" : "\r\n");
+        text[at + length] = 0;
+        if (length > 0) TUFF_TRY(is_exact ? add_model(job, text + at) : add_line(job, text + at));
+    }
+    return TUFF_OK;
+}
+
+// The list may be a pipe.
+static tuff_status read_list(batch_job *job) {
+    FILE *file = strcmp(job->models_path, "-") == 0 ? stdin : fopen(job->models_path, "re");
+    if (!file) return fail_to("open", job->models_path);
+    TUFF_ARRAY(char) text = {0};
+    bool fits = true;
+    while (!feof(file) && !ferror(file) && (fits = TUFF_ARRAY_RESERVE(&text, text.count + READ_SIZE + 1)))
+        text.count += fread(text.items + text.count, 1, READ_SIZE, file);
+    tuff_status status = !fits ? TUFF_ERROR_OUT_OF_MEMORY : ferror(file) ? fail_to("read", job->models_path) : TUFF_OK;
+    if (file != stdin) fclose(file);
+    if (status == TUFF_OK && text.items) {
+        text.items[text.count] = 0;
+        status = add_list(job, text.items, text.count);
+    }
+    free(text.items);
+    return status;
+}
+
+static int compare_hashes(const void *first, const void *second) {
+    const batch_model *a = *(batch_model *const *)first, *b = *(batch_model *const *)second;
+    if (a->hash != b->hash) return a->hash < b->hash ? -1 : 1;
+    int order = strcmp(a->name, b->name);
+    return order != 0 ? order : (a > b) - (a < b);
+}
+
+// Marks repeats as done. Names that were crafted to share a hash get the next ones, and so folders of their own.
+static tuff_status separate_models(batch_job *job) {
+    batch_model **sorted = calloc(job->models.count, sizeof(batch_model *));
+    if (!sorted) return TUFF_FAIL_MEMORY("the list of models");
+    for (size_t i = 0; i < job->models.count; i++) sorted[i] = &job->models.items[i];
+    qsort(sorted, job->models.count, sizeof(batch_model *), compare_hashes);
+    for (size_t i = 1; i < job->models.count; i++) {
+        sorted[i]->is_done = strcmp(sorted[i]->name, sorted[i - 1]->name) == 0;
+        if (sorted[i]->hash <= sorted[i - 1]->hash) sorted[i]->hash = sorted[i - 1]->hash + !sorted[i]->is_done;
+    }
+    free(sorted);
+    return TUFF_OK;
+}
+
+static void keep_shard(batch_job *job) {
+    size_t kept = 0, place = 0;
+    for (size_t i = 0; i < job->models.count; i++) {
+        batch_model model = job->models.items[i];
+        if (!model.is_done && place++ % job->shard[1] == job->shard[0])
+            job->models.items[kept++] = model;
+        else
+            free_model(&model);
+    }
+    job->models.count = kept;
+}
+
+// A list's relative names start from the current folder or, if nothing is there, from the list's own.
+static tuff_status find_path(const batch_job *job, bool in_folder, batch_model *model) {
+    const char *slash = strrchr(job->models_path, '/');
+    if (!in_folder && (!slash || model->name[0] == '/' || exists(model->name))) return TUFF_OK;
+    int length = (int)(in_folder ? strlen(job->models_path) : (size_t)(slash - job->models_path));
+    while (length > 0 && job->models_path[length - 1] == '/') length--;
+    char *path = tuff_os_format("%.*s/%s", length, job->models_path, model->name);
+    if (!path) return TUFF_ERROR_OUT_OF_MEMORY;
+    if (in_folder || exists(path))
+        model->path = path;
+    else
+        free(path);
+    return TUFF_OK;
+}
+
+tuff_status batch_list_models(batch_job *job) {
+    tuff_file_info info = {0};
+    if (strcmp(job->models_path, "-") != 0) TUFF_TRY(tuff_os_file_info(job->models_path, &info));
+    if (info.is_folder)
+        TUFF_TRY(tuff_os_folder_list(job->models_path, visit_entry, &(search){job, "."}));
+    else
+        TUFF_TRY(has_model_ending(job->models_path) ? add_model(job, job->models_path) : read_list(job));
+    if (job->models.count == 0)
+        return TUFF_FAIL(TUFF_ERROR_DATA, "there are no models in %s",
+                         strcmp(job->models_path, "-") ? job->models_path : "standard input");
+    if (info.is_folder) qsort(job->models.items, job->models.count, sizeof(batch_model), compare_names);
+    TUFF_TRY(separate_models(job));
+    keep_shard(job);
+    for (size_t i = 0; i < job->models.count; i++) TUFF_TRY(find_path(job, info.is_folder, &job->models.items[i]));
+    return TUFF_OK;
+}
+
+void batch_free_models(batch_job *job) {
+    for (size_t i = 0; i < job->models.count; i++) free_model(&job->models.items[i]);
+    free(job->models.items);
+}
+
+// Only letters, digits, dashes and underscores of the name get through, so it can steer neither a path nor a shell.
+void batch_folder_name(const batch_model *model, char name[BATCH_NAME_SIZE]) {
+    const char *slash = strrchr(model->name, '/'), *stem = slash ? slash + 1 : model->name, *dot = strrchr(stem, '.');
+    size_t length = TUFF_MIN(dot && dot > stem ? (size_t)(dot - stem) : strlen(stem), STEM_LENGTH);
+    for (size_t i = 0; i < length; i++)
+        name[i] = (char)(isalnum((unsigned char)stem[i]) || (stem[i] == '-' && i > 0) ? stem[i] : '_');
+    snprintf(name + length, BATCH_NAME_SIZE - length, "%s-%016" PRIx64, length > 0 ? "" : "_", model->hash);
+}
