@@ -92,7 +92,7 @@ static tuff_status time_passes(stage *s, const char *label) {
         tuff_result result;
         if (s->animate) TUFF_TRY(s->animate(s, frame));
         TUFF_TRY(tuff_render(s->renderer, &request, &result));
-        char indented[64];
+        char indented[32];
         snprintf(indented, sizeof indented, "  %s:", label);
         for (uint32_t i = 0; i < result.pass_count; i++)
             record(s, indented, result.passes[i].name, (bench_figure){0}, result.passes[i].ms * 1e6);
