@@ -48,9 +48,9 @@ bool bench_repeat(bench *b, uint32_t rounds) {
     switch (b->phase) {
     case BENCH_OUTSIDE: enter(b, BENCH_WARMING); break;
     case BENCH_WARMING:
-        // The first round builds pipelines, which says nothing of how long the others take.
+        // The first round builds pipelines, while the GPU idles. Its clocks then need steady work to come back.
         if (b->round == 1) b->phase_start = tuff_os_now_ns();
-        if (b->round > rounds / 10 || (b->round > 1 && share > 0.1)) enter(b, BENCH_MEASURING);
+        if (b->settings.tiny || bench_since(b->phase_start) >= b->warm_up * 1e9) enter(b, BENCH_MEASURING);
         break;
     case BENCH_MEASURING:
         if (b->round >= rounds || (b->round >= FEWEST_ROUNDS && share > 1)) enter(b, BENCH_OUTSIDE);

@@ -19,7 +19,7 @@ struct bench {
     bench_settings settings;
     const char *only, *except, *adapter;
     bool list;
-    float seconds; // for one loop
+    float warm_up, seconds; // for one loop
 
     tuff_device *device;
     json_t *figures, *skipped, *failed; // the report's lists

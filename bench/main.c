@@ -27,6 +27,8 @@ static const cli_option options[] = {
     {"tiny", NULL, cli_parse_flag, AT(settings.tiny), .help = "small sizes, once, to see that all of it works"},
     {"seconds", "S", cli_parse_float, AT(seconds), .help = "the most time for one figure (1)", .min = 0.001,
      .max = 3600},
+    {"warm-up", "S", cli_parse_float, AT(warm_up), .help = "of a figure's own work before it is timed (0.4)",
+     .max = 3600},
     {"json", "FILE", cli_parse_text, offsetof(arguments, json_path), .help = "also write the figures here"},
     {"model", "FILE", cli_parse_text, AT(settings.model), .help = "for the model/ cases (the demo scene)"},
     {"pictures", "DIR", cli_parse_text, AT(settings.pictures), .help = "save the frames here, to look at"},
@@ -74,7 +76,8 @@ static tuff_status run(arguments *given, int count, char **words) {
 int main(int argc, char **argv) {
     tuff_offer_layers();
     arguments given = {
-        .bench = {.seconds = 1, .figures = json_array(), .skipped = json_array(), .failed = json_array()}};
+        .bench = {
+            .warm_up = 0.4f, .seconds = 1, .figures = json_array(), .skipped = json_array(), .failed = json_array()}};
     bench *b = &given.bench;
     int exit_status = cli_exit_status(run(&given, argc - 1, argv + 1));
     if (b->device) tuff_device_destroy(b->device);
