@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/sizes.h"
 #include "cli/commands.h"
+#include "cli/facts.h"
 #include "cli/outputs.h"
 #include "cli/report.h"
 #include "cli/studio.h"
@@ -122,10 +123,6 @@ static json_t *choice_json(const char *choices, uint32_t index) {
     return json_stringn(word, (size_t)length);
 }
 
-static json_t *vector_json(const double vector[3]) {
-    return json_pack("[fff]", vector[0], vector[1], vector[2]);
-}
-
 static json_t *passes_json(const tuff_result *result) {
     json_t *passes = json_object();
     for (uint32_t i = 0; i < result->pass_count; i++)
@@ -135,13 +132,9 @@ static json_t *passes_json(const tuff_result *result) {
 
 static tuff_status print_stats(const render_job *job) {
     const tuff_adapter_info *adapter = tuff_device_info(job->studio.device);
-    const tuff_scene *scene = job->scene;
     const tuff_result *result = &job->result;
-    json_t *counts =
-        json_pack("{sI sI sI sI sI sI sI}", "triangles", (json_int_t)tuff_scene_count(scene).triangles, "instances",
-                  (json_int_t)scene->instance_count, "meshes", (json_int_t)scene->mesh_count, "materials",
-                  (json_int_t)scene->material_count, "images", (json_int_t)scene->image_count, "lights",
-                  (json_int_t)scene->light_count, "meshlets_drawn", (json_int_t)result->meshlets_drawn);
+    json_t *counts = cli_counts_json(job->scene);
+    json_object_set_new(counts, "meshlets_drawn", json_integer((json_int_t)result->meshlets_drawn));
     json_t *timings = json_pack("{sf sf sf sf sf sf sf}", "load", job->ms.load, "device", job->ms.device, "upload",
                                 job->ms.upload, "render", job->ms.render, "gpu", round(result->gpu_ms * 1e3) / 1e3,
                                 "write", job->ms.write, "total", job->ms.total);
@@ -150,8 +143,8 @@ static tuff_status print_stats(const render_job *job) {
         cli_json_text(adapter->name), "driver", cli_json_text(adapter->driver), "mode",
         choice_json(CLI_MODES, result->mode), "raster", choice_json(CLI_RASTERS, result->raster), "width",
         (json_int_t)result->color.image.width, "height", (json_int_t)result->color.image.height, "samples",
-        (json_int_t)result->samples, "eye", vector_json(job->camera.eye), "target", vector_json(job->camera.target),
-        "counts", counts, "milliseconds", timings, "passes", passes_json(result)));
+        (json_int_t)result->samples, "eye", cli_vector_json(job->camera.eye), "target",
+        cli_vector_json(job->camera.target), "counts", counts, "milliseconds", timings, "passes", passes_json(result)));
 }
 
 tuff_status cli_render(int count, char **words) {
