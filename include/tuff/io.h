@@ -12,7 +12,7 @@ typedef struct tuff_load_limits {
     uint64_t image_pixels; // in one image: 16384 x 16384
     uint64_t pixels;       // in all of a model's images: 2^31
     uint64_t triangles;    // with lines and points, in meshes; placing a mesh again adds none: 2^28
-    uint64_t instances;    // placed meshes: 2^24
+    uint64_t instances;    // placed meshes, each as often as it has primitives: 2^24
     uint64_t nesting;      // levels of nodes: 2^17
     uint64_t expansion;    // bytes of geometry for each byte of input, beyond the first 64 MiB: 1024
 } tuff_load_limits;

@@ -7,6 +7,8 @@
 #include "scene/primitive.h"
 #include "scene/store.h"
 
+enum { BYTES_A_PLACEMENT = 64 };
+
 // Normals that are written with four decimals stay within this cosine of the true one; 0.03 degrees.
 static const double FLAT_COSINE = 1 - 1e-7;
 
@@ -73,7 +75,25 @@ static bool has_only_face_normals(const tuff_primitive *primitive) {
     return true;
 }
 
+// Each placed primitive, and each vertex that a skin or a morph moves, takes time and memory of its own later on.
+static void charge_placements(loader *load) {
+    const tuff_scene *scene = load->scene;
+    uint64_t primitive_count = 0;
+    for (uint32_t i = 0; i < scene->instance_count; i++)
+        primitive_count += scene->meshes[scene->instances[i].mesh].primitive_count;
+    loader_within(load, primitive_count, load->desc.limits.instances, "placed primitives", "instances");
+    loader_charge(load, primitive_count * BYTES_A_PLACEMENT);
+    for (uint32_t i = 0; i < scene->instance_count && loader_ok(load); i++) {
+        const tuff_instance *instance = &scene->instances[i];
+        const tuff_mesh *mesh = &scene->meshes[instance->mesh];
+        for (const tuff_primitive *p = mesh->primitives; p && p < mesh->primitives + mesh->primitive_count; p++)
+            if (p->target_count > 0 || (p->influences > 0 && instance->joint_count > 0))
+                loader_charge(load, 3 * sizeof(float) * p->vertex_count);
+    }
+}
+
 meshlet_plan geometry_plan(loader *load) {
+    charge_placements(load);
     const tuff_scene *scene = load->scene;
     size_t total = 0;
     for (uint32_t i = 0; i < scene->mesh_count; i++) total += scene->meshes[i].primitive_count;

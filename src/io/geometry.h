@@ -15,7 +15,7 @@ typedef struct meshlet_plan {
     tuff_meshlets *meshlets;
 } meshlet_plan;
 
-// Counts the triangles against their limit, and points each primitive at meshlets that are still to be built.
+// Applies the limits on triangles and placements, and points each primitive at meshlets that are still to be built.
 meshlet_plan geometry_plan(loader *load);
 
 // Changes only the meshlets, so it may run beside other work.

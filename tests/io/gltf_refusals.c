@@ -178,6 +178,18 @@ TEST(a_small_file_cannot_claim_gigabytes) {
     CHECK_FAILS(load_text("deep.gltf", deep), TUFF_ERROR_LIMIT, "nesting");
 }
 
+TEST(placements_count_by_their_primitives_and_moving_vertices) {
+    set("accessors.2", "{'type': 'VEC3', 'componentType': 5126, 'count': 30000}");
+    set("nodes.0.extensions.EXT_mesh_gpu_instancing.attributes.TRANSLATION", "2");
+    set("meshes.0.primitives.1", "{'attributes': {'POSITION': 2}}");
+    options.limits.instances = 59999;
+    CHECK_FAILS(load_document(), TUFF_ERROR_LIMIT, "60000 placed primitives");
+    options.limits.instances = 0;
+    CHECK_OK(load_document());
+    set("meshes.0.primitives.1.targets", "[{'POSITION': 2}]");
+    CHECK_FAILS(load_document(), TUFF_ERROR_LIMIT, "--max-expansion");
+}
+
 TEST(each_limit_is_exact_and_adjustable) {
     CHECK_OK(tuff_image_save("a.png", &(tuff_image){3, 1, 1, TUFF_PIXEL_U8, (uint8_t[3]){0}}));
     set("materials.0.normalTexture.index", "%d", add_texture(1, 2, 3));
@@ -216,6 +228,7 @@ int main(void) {
         FILE_TEST(every_truncation_is_refused),
         FILE_TEST(files_that_are_no_model),
         FILE_TEST(a_small_file_cannot_claim_gigabytes),
+        FILE_TEST(placements_count_by_their_primitives_and_moving_vertices),
         FILE_TEST(each_limit_is_exact_and_adjustable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
