@@ -42,6 +42,8 @@ struct tuff_device {
         uint64_t submissions, uploaded_bytes, shader_uploads;
     } counters;
 
+    _Atomic tuff_address unhittable_blas; // see structure.c
+
     gpu_pipelines pipelines;
     _Atomic uint64_t skipped_draws;
 };

@@ -134,6 +134,7 @@ static tuff_status fill_blas(tuff_device *device, const tuff_blas_desc *desc, gp
         return TUFF_FAIL(TUFF_ERROR_LIMIT, "it has %" PRIu64 " primitives, and this device allows %" PRIu64, total,
                          limits->maxPrimitiveCount);
     gpu_copy_name(blas->name, desc->name);
+    blas->is_empty = total == 0;
     blas->flags = build_flags(desc->fast_build, desc->refittable, desc->compactable);
     TUFF_TRY(add_geometries(blas, desc->geometry_count));
     for (uint32_t i = 0; i < desc->geometry_count; i++) {
@@ -176,6 +177,7 @@ static tuff_status fill_copy(tuff_device *device, const gpu_structure *original,
     gpu_copy_name(copy->name, original->name);
     copy->flags = original->flags;
     copy->sizes = original->sizes;
+    copy->is_empty = original->is_empty;
     copy->is_built = copy->is_compacted = true;
     TUFF_TRY(add_geometries(copy, original->geometry_count));
     memcpy(copy->geometries, original->geometries, copy->geometry_count * sizeof *copy->geometries);
@@ -284,6 +286,36 @@ static tuff_status describe_instance(const tuff_ray_instance *given, VkAccelerat
     return TUFF_OK;
 }
 
+// One triangle with no area. It lasts as long as the device.
+static tuff_status build_unhittable_blas(tuff_device *device) {
+    const float point[3][3] = {{0}};
+    tuff_cmd *cmd = tuff_cmd_begin(device, TUFF_QUEUE_COMPUTE);
+    tuff_geometry geometry = {.count = 1, .vertices = tuff_cmd_args(cmd, point, sizeof point)};
+    tuff_blas blas = tuff_blas_create(device, &(tuff_blas_desc){"unhittable", &geometry, .geometry_count = 1});
+    tuff_status status = blas.id ? TUFF_OK : tuff_last_status();
+    if (status != TUFF_OK) {
+        tuff_cmd_discard(cmd);
+        return status;
+    }
+    tuff_cmd_build_blases(cmd, &blas, 1);
+    TUFF_TRY(tuff_wait(device, tuff_submit(cmd), TUFF_FOREVER));
+    device->unhittable_blas = ((const gpu_structure *)gpu_object_find(device, GPU_BLAS, blas.id))->address;
+    return TUFF_OK;
+}
+
+// Lavapipe (26.2) leaves out instances with no mask or no geometry, and then fails to write as many others, so that
+// rays crash or miss. There they place a BLAS that counts, but that nothing hits.
+static tuff_status keep_instances_active(tuff_device *device, VkAccelerationStructureInstanceKHR *instances,
+                                         gpu_structure *const *blases, uint32_t count) {
+    for (uint32_t i = 0; i < count && device->adapter.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; i++) {
+        if (instances[i].mask && !blases[i]->is_empty) continue;
+        if (!device->unhittable_blas) TUFF_TRY(build_unhittable_blas(device));
+        instances[i].accelerationStructureReference = device->unhittable_blas;
+        instances[i].mask = 1;
+    }
+    return TUFF_OK;
+}
+
 // Holds the BLAS of each instance, or none.
 static tuff_status describe_instances(tuff_device *device, const tuff_ray_instance *given, uint32_t count,
                                       VkAccelerationStructureInstanceKHR *instances, gpu_structure **blases) {
@@ -298,9 +330,10 @@ static tuff_status describe_instances(tuff_device *device, const tuff_ray_instan
         instances[held].accelerationStructureReference = blases[held]->address;
     }
     tuff_mutex_unlock(&device->lock);
-    if (held == count) return TUFF_OK;
-    let_go(device, blases, held);
-    return TUFF_FAIL(TUFF_ERROR_USAGE, "instance %u: %s", held, tuff_last_error());
+    tuff_status status = held == count ? keep_instances_active(device, instances, blases, count)
+                                       : TUFF_FAIL(TUFF_ERROR_USAGE, "instance %u: %s", held, tuff_last_error());
+    if (status != TUFF_OK) let_go(device, blases, held);
+    return status;
 }
 
 static tuff_status set_instances(tuff_device *device, gpu_structure *tlas, const tuff_ray_instance *given,

@@ -20,7 +20,7 @@ typedef struct gpu_structure {
     VkAccelerationStructureBuildRangeInfoKHR *ranges;
     uint32_t geometry_count;
     tuff_memory compacted_size; // a uint64_t, which is zero until a build has finished
-    bool is_compacted;
+    bool is_compacted, is_empty;
 
     // Of a TLAS.
     VkAccelerationStructureInstanceKHR *instances;

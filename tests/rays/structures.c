@@ -103,6 +103,18 @@ static void a_scale_of_zero_flattens_or_hides(void **state) {
     assert_true(hit.instance == 2 && hit.is_front);
 }
 
+static void triangles_without_area_hide_no_others(void **state) {
+    (void)state;
+    tuff_device *gpu = probe_device();
+    const float vertices[3][9] = {{0}, {0, 0, 1, 1, 1, 1, 2, 2, 1}, {0, 0, 0, 1, 0, 0, 0, 1, 0}};
+    tuff_geometry geometry = {3, .vertices = probe_upload(gpu, vertices, sizeof vertices).gpu};
+    tuff_blas blas = probe_blas(gpu, &(tuff_blas_desc){.geometries = &geometry, .geometry_count = 1});
+    tuff_ray_instance instances[] = {{blas, .hidden_from = 0xff}, probe_place(blas, -0.25f, -0.5f, -1)};
+    probe_hit hit = probe(gpu, NULL, probe_tlas(gpu, instances, 2), (probe_ray){RAY_AT(0, 0)});
+    assert_hit_at(hit, 11);
+    assert_int_equal(hit.primitive, 2);
+}
+
 static void empty_structures_are_missed(void **state) {
     (void)state;
     tuff_device *gpu = probe_device();
@@ -274,7 +286,8 @@ static void scratch_memory_is_bounded_and_given_back(void **state) {
         tuff_cmd_build_blases(cmd, blases + i, i < 10 ? 1 : COUNT - (uint32_t)i);
         tuff_cmd_barrier(cmd, BUILD, BUILD);
     }
-    assert_uint_in_range(probe_bytes_in_use(gpu) - before, 1, 96 << 20);
+    uint64_t scratch = probe_bytes_in_use(gpu) - before;
+    assert_true(scratch > 0 && scratch <= 96u << 20);
     tuff_cmd_discard(cmd);
 
     cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_GRAPHICS);
@@ -370,6 +383,7 @@ int main(void) {
         GPU_TEST(counter_clockwise_is_the_front_also_when_mirrored),
         GPU_TEST(masks_hide_instances),
         GPU_TEST(a_scale_of_zero_flattens_or_hides),
+        GPU_TEST(triangles_without_area_hide_no_others),
         GPU_TEST(empty_structures_are_missed),
         GPU_TEST(refits_follow_vertices_and_instances),
         GPU_TEST(a_tlas_grows_and_shrinks_within_its_capacity),

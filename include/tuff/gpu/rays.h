@@ -18,7 +18,8 @@ typedef struct tuff_tlas {
 } tuff_tlas;
 
 // Triangles, or boxes for an intersection shader; one BLAS has one kind. The memory is read when the structure is built
-// or refitted, and not by rays. Tuff checks the ranges, but not that indices are below `vertex_count`.
+// or refitted, and not by rays. Tuff checks the ranges, but not that indices are below `vertex_count` and
+// that coordinates are finite.
 typedef struct tuff_geometry {
     uint32_t count;         // of triangles or boxes; may be 0, and then the other members are ignored
     tuff_address vertices;  // three floats each, aligned to 4
