@@ -280,6 +280,8 @@ tuff_status tuff_adapters(const tuff_device_desc *desc, tuff_adapter_info *adapt
                           uint32_t *count) {
     const tuff_device_desc defaults = {0};
     if (!desc) desc = &defaults;
+    tuff_saved_error before;
+    tuff_error_save(&before);
     gpu_instance instance = {0};
     gpu_functions vk = {0};
     adapter_list list = {0};
@@ -291,5 +293,6 @@ tuff_status tuff_adapters(const tuff_device_desc *desc, tuff_adapter_info *adapt
     if (count) *count = status == TUFF_OK ? list.count : 0;
     free_list(&list);
     gpu_instance_close(&instance, &vk);
+    if (status == TUFF_OK) tuff_error_restore(&before);
     return status;
 }

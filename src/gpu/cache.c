@@ -105,9 +105,12 @@ void tuff_cache_save(tuff_device *device) {
     if (!device || device->lost || !device->pipelines.disk.folder) return;
     gpu_pipelines *pipelines = &device->pipelines;
     if (!pipelines->built && !pipelines->libraries_built) return;
+    tuff_saved_error before;
+    tuff_error_save(&before);
     tuff_mutex_lock(&pipelines->save_lock);
     save_driver_cache(device);
     tuff_mutex_unlock(&pipelines->save_lock);
+    tuff_error_restore(&before);
 }
 
 static void free_translation(tuff_translation *translation) {
@@ -170,8 +173,11 @@ static tuff_status translate(tuff_device *device, const tuff_translate_desc *des
     tuff_translation *fresh = calloc(1, sizeof *fresh);
     if (!fresh) return TUFF_FAIL_MEMORY("a shader");
     fresh->node.key = key;
+    tuff_saved_error before;
+    tuff_error_save(&before);
     tuff_status status = fetch(device, desc, fresh);
     if (status == TUFF_OK) {
+        tuff_error_restore(&before);
         tuff_mutex_lock(&pipelines->lock);
         *result =
             (const tuff_translation *)gpu_map_find(&pipelines->shaders, key); // another thread may have been quicker

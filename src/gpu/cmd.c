@@ -131,9 +131,8 @@ static void reset(tuff_cmd *cmd, tuff_queue named, gpu_cmd_kind kind) {
     cmd->scratch.size = cmd->scratch_used = 0;
     cmd->chunk_used = cmd->executed_parts = cmd->skipped_draws = 0;
     cmd->known_count = cmd->split_count = cmd->open_marker = 0;
-    cmd->queries.count = cmd->markers.count = 0;
-    memset(cmd->query_counts, 0, sizeof cmd->query_counts);
-    memset(cmd->open_queries, 0, sizeof cmd->open_queries);
+    cmd->markers.count = 0;
+    gpu_queries_reset(cmd);
     memset(cmd->submission.after, 0, sizeof cmd->submission.after);
     cmd->submission.waits.count = cmd->submission.signals.count = 0;
     gpu_cmd_reset_slots(cmd);

@@ -237,6 +237,7 @@ tuff_status gpu_marker_end(tuff_cmd *cmd, bool is_pass);
 tuff_status gpu_cmd_add_query(tuff_cmd *cmd, uint32_t kind, tuff_address to, gpu_query *query);
 tuff_status gpu_queries_check_closed(const tuff_cmd *cmd, bool of_pass);
 void gpu_queries_copy_results(tuff_cmd *cmd);
+void gpu_queries_reset(tuff_cmd *cmd);
 tuff_status gpu_cmd_write_timestamp(tuff_cmd *cmd, tuff_address to);
 
 #endif

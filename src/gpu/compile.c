@@ -301,10 +301,17 @@ static tuff_status link(tuff_device *device, const gpu_variant *variant, bool op
     return TUFF_OK;
 }
 
+// A fragment library alone does not know the targets that its input attachments stand for.
+static bool suits_libraries(const tuff_device *device, const gpu_pipeline *pipeline) {
+    for (uint32_t i = 0; i < pipeline->layout->binding_count; i++)
+        if (pipeline->layout->bindings[i].type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT) return false;
+    return gpu_has(device, TUFF_FEATURE_PIPELINE_LIBRARIES) && pipeline->stages & VK_SHADER_STAGE_VERTEX_BIT &&
+           !pipeline->state.build_whole && !pipeline->state.statistics;
+}
+
 tuff_status gpu_variant_compile(tuff_device *device, gpu_variant *variant, VkPipeline *handle) {
     const gpu_pipeline *pipeline = variant->pipeline;
-    if (gpu_has(device, TUFF_FEATURE_PIPELINE_LIBRARIES) && pipeline->stages & VK_SHADER_STAGE_VERTEX_BIT &&
-        !pipeline->state.build_whole && !pipeline->state.statistics) {
+    if (suits_libraries(device, pipeline)) {
         for (uint32_t kind = 0; kind < GPU_LIBRARY_KINDS; kind++) TUFF_TRY(hold_library(device, variant, kind));
         TUFF_TRY(link(device, variant, false, handle));
         variant->linked = *handle;

@@ -91,6 +91,7 @@ static tuff_status start(tuff_device *device, const tuff_device_desc *desc) {
     TUFF_TRY(gpu_heap_init(device));
     TUFF_TRY(gpu_pipelines_start(device, desc));
     TUFF_TRY(gpu_heap_add_fallbacks(device));
+    device->is_started = true;
     return gpu_profile_start(device);
 }
 
@@ -104,9 +105,14 @@ tuff_device *tuff_device_create(const tuff_device_desc *desc) {
     tuff_mutex_init(&device->lock);
     tuff_mutex_init(&device->submit_lock);
     gpu_pipelines_init(&device->pipelines);
-    if (gpu_blame(__func__, start(device, desc ? desc : &defaults)) == TUFF_OK) return device;
-    tuff_device_destroy(device);
-    return NULL;
+    tuff_saved_error before;
+    tuff_error_save(&before);
+    if (gpu_blame(__func__, start(device, desc ? desc : &defaults)) != TUFF_OK) {
+        tuff_device_destroy(device);
+        return NULL;
+    }
+    tuff_error_restore(&before);
+    return device;
 }
 
 static void destroy_vulkan_device(tuff_device *device) {
@@ -126,7 +132,7 @@ static void destroy_vulkan_device(tuff_device *device) {
 void tuff_device_destroy(tuff_device *device) {
     if (!device) return;
     // Uploads to imported memory outlive the device. Nothing else is worth sending.
-    if (device->counters.uploaded_bytes && !device->lost) (void)gpu_uploads_flush(device);
+    if (device->counters.uploaded_bytes && !device->lost) gpu_uploads_try_flush(device);
     if (device->handle) destroy_vulkan_device(device);
     gpu_instance_close(&device->instance, &device->vk);
     gpu_extensions_free(&device->extensions);

@@ -250,7 +250,9 @@ tuff_status gpu_features_enable(const tuff_device_desc *desc, gpu_adapter *adapt
     for (size_t i = 0; i < TUFF_COUNT(features); i++)
         if (enabled & bit(i)) TUFF_TRY(gpu_extensions_add(extensions, &adapter->advertised, features[i].extensions));
     // Both are core in Vulkan 1.3, but AMD's driver wants to see the first, and older SPIR-V the second.
-    const char *const always[] = {"VK_KHR_shader_non_semantic_info", "VK_EXT_shader_viewport_index_layer", NULL};
+    bool picks_layers = chain->v12.shaderOutputViewportIndex && chain->v12.shaderOutputLayer;
+    const char *const always[] = {"VK_KHR_shader_non_semantic_info",
+                                  picks_layers ? "VK_EXT_shader_viewport_index_layer" : NULL, NULL};
     TUFF_TRY(gpu_extensions_add(extensions, &adapter->advertised, always));
     return gpu_extensions_add(extensions, &adapter->advertised, desc->device_extensions);
 }

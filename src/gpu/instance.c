@@ -104,14 +104,13 @@ static tuff_status find_validation_layer(gpu_instance *instance, const gpu_funct
     return TUFF_OK;
 }
 
-static tuff_status enable_extensions(gpu_instance *instance, const gpu_functions *vk, const char *layer,
-                                     const char *const *own, const char *const *callers) {
+static tuff_status enable_extensions(gpu_instance *instance, PFN_vkEnumerateInstanceExtensionProperties enumerate,
+                                     const char *layer, const char *const *own, const char *const *callers) {
     gpu_advertised advertised = {.count = 256};
     advertised.items = calloc(advertised.count, sizeof *advertised.items);
     if (!advertised.items) return TUFF_FAIL_MEMORY("the list of extensions");
     // One call, not two: the loader opens every driver for each.
-    tuff_status status = gpu_result(
-        vk->EnumerateInstanceExtensionProperties(layer, &advertised.count, advertised.items), "list extensions");
+    tuff_status status = gpu_result(enumerate(layer, &advertised.count, advertised.items), "list extensions");
     if (status == TUFF_OK) status = gpu_extensions_add(&instance->extensions, &advertised, own);
     if (status == TUFF_OK) status = gpu_extensions_add(&instance->extensions, &advertised, callers);
     free(advertised.items);
@@ -119,7 +118,7 @@ static tuff_status enable_extensions(gpu_instance *instance, const gpu_functions
 }
 
 static tuff_status choose_extensions(gpu_instance *instance, const gpu_functions *vk, const tuff_device_desc *desc,
-                                     bool validate, bool software) {
+                                     bool validate, PFN_vkGetInstanceProcAddrLUNARG software) {
     const char *const own[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
                                VK_KHR_SURFACE_EXTENSION_NAME,
                                "VK_KHR_xlib_surface",
@@ -129,8 +128,17 @@ static tuff_status choose_extensions(gpu_instance *instance, const gpu_functions
                                software ? VK_LUNARG_DIRECT_DRIVER_LOADING_EXTENSION_NAME : NULL,
                                NULL};
     const char *const of_layer[] = {VK_EXT_LAYER_SETTINGS_EXTENSION_NAME, NULL};
-    TUFF_TRY(enable_extensions(instance, vk, NULL, own, desc->instance_extensions));
-    if (validate) TUFF_TRY(enable_extensions(instance, vk, validation_layer, of_layer, NULL));
+    TUFF_TRY(
+        enable_extensions(instance, vk->EnumerateInstanceExtensionProperties, NULL, own, desc->instance_extensions));
+    // The loader does not list the extensions of a driver that it will only meet when the instance is made.
+    PFN_vkVoidFunction of_software =
+        software ? software(VK_NULL_HANDLE, "vkEnumerateInstanceExtensionProperties") : NULL;
+    if (of_software && gpu_extensions_have(&instance->extensions, VK_LUNARG_DIRECT_DRIVER_LOADING_EXTENSION_NAME))
+        TUFF_TRY(enable_extensions(instance, (PFN_vkEnumerateInstanceExtensionProperties)of_software, NULL, own,
+                                   desc->instance_extensions));
+    if (validate)
+        TUFF_TRY(
+            enable_extensions(instance, vk->EnumerateInstanceExtensionProperties, validation_layer, of_layer, NULL));
     instance->has_debug_utils = gpu_extensions_have(&instance->extensions, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     return TUFF_OK;
 }
@@ -159,7 +167,7 @@ static VkDebugUtilsMessengerCreateInfoEXT messenger_info(gpu_instance *instance)
 }
 
 static VkResult create_instance(gpu_instance *instance, const gpu_functions *vk, const tuff_device_desc *desc,
-                                bool validate, bool software) {
+                                bool validate, PFN_vkGetInstanceProcAddrLUNARG software) {
     VkApplicationInfo application = {VK_TYPE(APPLICATION_INFO), .pApplicationName = desc->name, .pEngineName = "Tuff",
                                      .apiVersion = VK_API_VERSION_1_4};
     VkInstanceCreateInfo info = {VK_TYPE(INSTANCE_CREATE_INFO),
@@ -177,13 +185,13 @@ static VkResult create_instance(gpu_instance *instance, const gpu_functions *vk,
                                              .settingCount = TUFF_COUNT(checks), .pSettings = checks};
     if (gpu_extensions_have(&instance->extensions, VK_EXT_LAYER_SETTINGS_EXTENSION_NAME)) info.pNext = &settings;
 
-    VkDirectDriverLoadingInfoLUNARG lavapipe = {VK_TYPE(DIRECT_DRIVER_LOADING_INFO_LUNARG)};
+    VkDirectDriverLoadingInfoLUNARG lavapipe = {VK_TYPE(DIRECT_DRIVER_LOADING_INFO_LUNARG),
+                                                .pfnGetInstanceProcAddr = software};
     VkDirectDriverLoadingListLUNARG drivers = {VK_TYPE(DIRECT_DRIVER_LOADING_LIST_LUNARG), .pNext = info.pNext,
                                                .mode = VK_DIRECT_DRIVER_LOADING_MODE_INCLUSIVE_LUNARG, .driverCount = 1,
                                                .pDrivers = &lavapipe};
     if (software && gpu_extensions_have(&instance->extensions, VK_LUNARG_DIRECT_DRIVER_LOADING_EXTENSION_NAME))
-        lavapipe.pfnGetInstanceProcAddr = open_lavapipe();
-    if (lavapipe.pfnGetInstanceProcAddr) info.pNext = &drivers;
+        info.pNext = &drivers;
     return vk->CreateInstance(&info, NULL, &instance->handle);
 }
 
@@ -198,9 +206,10 @@ tuff_status gpu_instance_open(gpu_instance *instance, gpu_functions *vk, const t
                          "validation was asked for, but %s is not installed; install it, or name the folder of its "
                          "manifest in VK_ADD_LAYER_PATH",
                          validation_layer);
-    TUFF_TRY(choose_extensions(instance, vk, desc, validate, software));
+    PFN_vkGetInstanceProcAddrLUNARG lavapipe = software ? open_lavapipe() : NULL;
+    TUFF_TRY(choose_extensions(instance, vk, desc, validate, lavapipe));
 
-    VkResult result = create_instance(instance, vk, desc, validate, software);
+    VkResult result = create_instance(instance, vk, desc, validate, lavapipe);
     if (result != VK_SUCCESS) instance->handle = VK_NULL_HANDLE;
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER) return TUFF_OK;
     TUFF_TRY(gpu_result(result, "create a Vulkan instance"));

@@ -153,8 +153,7 @@ tuff_status gpu_object_retire(tuff_device *device, gpu_kind kind, uint64_t id) {
 void gpu_relieve_backlog(tuff_device *device, bool is_large) {
     uint64_t backlog = device->objects.backlog;
     if (!is_large && !(backlog > BACKLOG_LIMIT && backlog % STEP == 1)) return;
-    // A failure here leaves the uploads queued, and the next submit or wait reports it.
-    (void)gpu_uploads_flush(device);
+    gpu_uploads_try_flush(device);
     tuff_collect(device);
 }
 
@@ -230,6 +229,7 @@ void tuff_collect(tuff_device *device) {
 }
 
 bool gpu_reclaim(tuff_device *device, tuff_status failure) {
+    if (!device || !device->is_started) return false; // a fallback that was made twice would not get slot zero
     if (failure != TUFF_ERROR_OUT_OF_MEMORY && !(failure == TUFF_ERROR_LIMIT && device->objects.backlog)) return false;
     if (device->objects.backlog && tuff_wait_idle(device) != TUFF_OK) return false;
     tuff_memory_trim(device);

@@ -141,6 +141,8 @@ static tuff_status execute_parts(tuff_cmd *cmd) {
         if (part->state != GPU_CMD_ENDED)
             return TUFF_FAIL(TUFF_ERROR_USAGE, "a part is still open; call tuff_cmd_end_part");
         if (part->status != TUFF_OK) return TUFF_FAIL(part->status, "in a part: %s", part->error);
+        if (part->queries.count && cmd->kind == GPU_CMD_REUSABLE)
+            return TUFF_FAIL(TUFF_ERROR_USAGE, "the parts of a reusable list cannot have queries or timestamps");
         for (size_t i = 0; i < part->queries.count; i++)
             if (!TUFF_ARRAY_PUSH(&cmd->queries, part->queries.items[i])) return TUFF_ERROR_OUT_OF_MEMORY;
         cmd->vk->CmdExecuteCommands(cmd->buffer, 1, &part->buffer);

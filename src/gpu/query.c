@@ -1,4 +1,6 @@
-// Timestamps and counting queries. A list copies its results at its end, and resets the queries for its next run.
+// Timestamps and counting queries. A list copies their results at its end.
+#include <string.h>
+
 #include "gpu/cmd.h"
 
 enum { QUERIES_PER_POOL = 64 };
@@ -124,7 +126,18 @@ void gpu_queries_copy_results(tuff_cmd *cmd) {
         uint32_t count = run_length(query, cmd->queries.count - i);
         cmd->vk->CmdCopyQueryPoolResults(cmd->buffer, query->pool, query->index, count, query->buffer, query->offset,
                                          kinds[query->kind].size, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-        cmd->vk->CmdResetQueryPool(cmd->buffer, query->pool, query->index, count);
+        if (cmd->kind == GPU_CMD_REUSABLE) cmd->vk->CmdResetQueryPool(cmd->buffer, query->pool, query->index, count);
         i += count;
     }
+}
+
+void gpu_queries_reset(tuff_cmd *cmd) {
+    for (size_t kind = 0; kind < GPU_QUERY_KINDS; kind++) {
+        for (uint32_t first = 0; first < cmd->query_counts[kind]; first += QUERIES_PER_POOL)
+            cmd->vk->ResetQueryPool(cmd->device->handle, cmd->query_pools[kind].items[first / QUERIES_PER_POOL], 0,
+                                    TUFF_MIN(cmd->query_counts[kind] - first, (uint32_t)QUERIES_PER_POOL));
+        cmd->query_counts[kind] = 0;
+    }
+    cmd->queries.count = 0;
+    memset(cmd->open_queries, 0, sizeof cmd->open_queries);
 }

@@ -8,10 +8,12 @@
 
 enum { MAGIC = 0x07230203, VERSION_1_4 = 0x10400, VERSION_1_6 = 0x10600, MAX_IDS = 1 << 22, MAX_SLOT_ARRAY = 128 };
 enum {
+    OP_LINE = 8,
     OP_EXTENSION = 10,
     OP_ENTRY_POINT = 15,
     OP_EXECUTION_MODE = 16,
     OP_CAPABILITY = 17,
+    OP_TYPE_VOID = 19,
     OP_TYPE_IMAGE = 25,
     OP_TYPE_SAMPLER = 26,
     OP_TYPE_SAMPLED_IMAGE = 27,
@@ -19,6 +21,7 @@ enum {
     OP_TYPE_RUNTIME_ARRAY = 29,
     OP_TYPE_STRUCT = 30,
     OP_TYPE_POINTER = 32,
+    OP_TYPE_FORWARD_POINTER = 39,
     OP_CONSTANT = 43,
     OP_FUNCTION = 54,
     OP_FUNCTION_END = 56,
@@ -34,10 +37,18 @@ enum {
     OP_ARRAY_LENGTH = 68,
     OP_DECORATE = 71,
     OP_COPY_OBJECT = 83,
+    OP_FLOAT_ADD = 129,
+    OP_FLOAT_SUBTRACT = 131,
     OP_SELECT = 169,
     OP_PHI = 245,
 };
-enum { DECORATION_BUFFER_BLOCK = 3, DECORATION_BINDING = 33, DECORATION_SET = 34, DECORATION_INPUT_ATTACHMENT = 43 };
+enum {
+    DECORATION_BUFFER_BLOCK = 3,
+    DECORATION_BINDING = 33,
+    DECORATION_SET = 34,
+    DECORATION_NO_CONTRACTION = 42,
+    DECORATION_INPUT_ATTACHMENT = 43
+};
 enum { CLASS_UNIFORM_CONSTANT = 0, CLASS_UNIFORM = 2, CLASS_PUSH_CONSTANT = 9, CLASS_STORAGE_BUFFER = 12 };
 enum { DIM_1D, DIM_2D, DIM_3D, DIM_CUBE, DIM_SUBPASS = 6 };
 enum { MODE_DENORM_PRESERVE = 4459, MODE_DENORM_FLUSH = 4460, MODE_SPECIALS_PRESERVE = 4461 };
@@ -258,6 +269,9 @@ static tuff_status reflect(const module *m, VkShaderStageFlagBits stage, const c
     read_declarations(m, stage, entry, out);
     if (out->entry_id >= m->bound || op_at(m, m->ids[out->entry_id].defined_at) != OP_FUNCTION)
         return TUFF_FAIL(TUFF_ERROR_DATA, "it has no entry point \"%s\" for that stage", entry);
+    for (uint32_t at = SPV_HEADER_WORDS; at < m->count; at += length_at(m, at))
+        if (op_at(m, at) == OP_FUNCTION_CALL && op_at(m, id_in(m, at, 3)->defined_at) != OP_FUNCTION)
+            return TUFF_FAIL(TUFF_ERROR_DATA, "its SPIR-V is cut short: it calls a function that it does not have");
     mark_used(m, out->entry_id);
     for (const id_facts *id = m->ids; id < m->ids + m->bound; id++) {
         if (!id->is_used || op_at(m, id->defined_at) != OP_VARIABLE) continue;
@@ -285,16 +299,40 @@ static uint32_t *append(uint32_t *to, const uint32_t *words, size_t count) {
     return to + count;
 }
 
+// Where the decorations end, from `at` on.
+static uint32_t find_types(const module *m, uint32_t at) {
+    for (; op_at(m, at) != OP_FUNCTION_END; at += length_at(m, at))
+        if (op_at(m, at) == OP_LINE || (op_at(m, at) >= OP_TYPE_VOID && op_at(m, at) <= OP_TYPE_FORWARD_POINTER)) break;
+    return at;
+}
+
+// Mesa's compilers fold x - x to zero whatever the execution mode says, unless the operation is marked as exact.
+static uint32_t *append_exact_sums(uint32_t *to, const module *m) {
+    for (uint32_t at = SPV_HEADER_WORDS; at < m->count; at += length_at(m, at)) {
+        uint32_t op = op_at(m, at);
+        if (op == OP_DECORATE && word_of(m, at, 2) == DECORATION_NO_CONTRACTION) id_in(m, at, 1)->is_used = true;
+        if ((op == OP_FLOAT_ADD || op == OP_FLOAT_SUBTRACT) && length_at(m, at) == 5 && !id_in(m, at, 2)->is_used)
+            to = append(to, (uint32_t[]){3 << 16 | OP_DECORATE, word_of(m, at, 2), DECORATION_NO_CONTRACTION}, 3);
+    }
+    return to;
+}
+
 tuff_status gpu_spirv_add_float_rules(uint32_t **words, size_t *size, const gpu_reflection *reflection,
                                       tuff_float_rules rules) {
     const tuff_float_rules specials = TUFF_KEEP_DENORMALS_16 - 1;
     if (rules & reflection->flushed)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "it asks to flush the denormals that float_rules keeps");
-    rules &= ~reflection->float_rules;
     if (!rules) return TUFF_OK;
+    bool keeps_specials = rules & specials;
+    rules &= ~reflection->float_rules;
     const uint32_t *old = *words;
-    uint32_t *patched = malloc(*size + 64 * sizeof *old);
-    if (!patched) return TUFF_FAIL_MEMORY("a shader");
+    module m = {old, (uint32_t)(*size / 4), old[3], calloc(old[3], sizeof(id_facts))};
+    uint32_t *patched = malloc(2 * *size + 64 * sizeof *old);
+    if (!patched || !m.ids) {
+        free(patched);
+        free(m.ids);
+        return TUFF_FAIL_MEMORY("a shader");
+    }
 
     size_t extensions_at = SPV_HEADER_WORDS;
     while ((old[extensions_at] & 0xffff) == OP_CAPABILITY) extensions_at += old[extensions_at] >> 16;
@@ -313,7 +351,11 @@ tuff_status gpu_spirv_add_float_rules(uint32_t **words, size_t *size, const gpu_
                            bit < 3 ? MODE_SPECIALS_PRESERVE : MODE_DENORM_PRESERVE, 16u << bit % 3};
         if (rules >> bit & 1) end = append(end, mode, TUFF_COUNT(mode));
     }
-    end = append(end, old + reflection->modes_at, *size / 4 - reflection->modes_at);
+    uint32_t types_at = find_types(&m, reflection->modes_at);
+    end = append(end, old + reflection->modes_at, types_at - reflection->modes_at);
+    if (keeps_specials) end = append_exact_sums(end, &m);
+    end = append(end, old + types_at, m.count - types_at);
+    free(m.ids);
     free(*words);
     *words = patched;
     *size = (size_t)(end - patched) * sizeof *end;

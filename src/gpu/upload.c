@@ -69,6 +69,12 @@ tuff_status gpu_uploads_flush(tuff_device *device) {
     return status;
 }
 
+void gpu_uploads_try_flush(tuff_device *device) {
+    tuff_saved_error before;
+    tuff_error_save(&before);
+    if (gpu_uploads_flush(device) != TUFF_OK) tuff_error_restore(&before);
+}
+
 // Other threads may submit meanwhile.
 static tuff_status wait_for_oldest_batch(tuff_device *device) {
     gpu_uploads *uploads = &device->uploads;
@@ -272,9 +278,9 @@ static tuff_status queue_upload(tuff_device *device, const tuff_upload_desc *des
         upload work = {.device = device, .named = queue, .queue = queue, .is_streaming = desc->streaming};
         tuff_mutex_lock(&device->submit_lock);
         status = desc->to_texture ? upload_to_texture(&work, desc) : upload_to_memory(&work, desc, to, from);
-        // The upload is queued whatever becomes of this flush, and a later one would report the failure.
-        if (device->uploads.batch_size >= piece_size(&device->uploads)) (void)gpu_uploads_flush_locked(device);
+        bool is_full = device->uploads.batch_size >= piece_size(&device->uploads);
         tuff_mutex_unlock(&device->submit_lock);
+        if (is_full) gpu_uploads_try_flush(device);
         *ticket = work.ticket;
     }
     gpu_pin_release(device, &pin);

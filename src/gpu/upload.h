@@ -75,6 +75,9 @@ tuff_status gpu_uploads_add_image(tuff_device *device, const gpu_texture *textur
 tuff_status gpu_uploads_flush(tuff_device *device);
 tuff_status gpu_uploads_flush_locked(tuff_device *device);
 
+// A failure leaves the last error alone: the next submit or wait will meet it again, and report it.
+void gpu_uploads_try_flush(tuff_device *device);
+
 // Records the open batch's steps, with a barrier wherever one depends on another.
 tuff_status gpu_batch_record(tuff_cmd *cmd, gpu_uploads *uploads);
 

@@ -55,7 +55,7 @@ TUFF_API const char *tuff_feature_name(tuff_features feature);
 // What floating-point arithmetic keeps, which drivers may otherwise optimise away or flush to zero.
 typedef uint32_t tuff_float_rules;
 enum {
-    TUFF_KEEP_SPECIALS_16 = 1, // signed zeros, infinities and NaNs
+    TUFF_KEEP_SPECIALS_16 = 1, // signed zeros, infinities and NaNs; sums are then not fused with products
     TUFF_KEEP_SPECIALS_32 = 2,
     TUFF_KEEP_SPECIALS_64 = 4,
     TUFF_KEEP_DENORMALS_16 = 8,

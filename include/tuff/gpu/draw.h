@@ -35,6 +35,7 @@ TUFF_API void tuff_cmd_end_pass(tuff_cmd *cmd);
 
 // Gives a list that another thread can fill with draws for the open pass. It starts with no pipeline and no slots.
 // Parts run in the order that they were begun. Each is ended, on any thread, before the pass is; never submitted.
+// Those of a reusable list cannot have queries or timestamps.
 TUFF_API tuff_cmd *tuff_cmd_begin_part(tuff_cmd *cmd);
 TUFF_API void tuff_cmd_end_part(tuff_cmd *part);
 

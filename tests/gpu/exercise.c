@@ -1,0 +1,39 @@
+#include "exercise.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "base/sizes.h"
+#include "gpu/spirv.h"
+
+bool exercise_file(const char *folder, const void *bytes, size_t size) {
+    char *path =
+        tuff_os_format("%s/%016x%016x.tuffcache", folder, (unsigned)exercise_key.high, (unsigned)exercise_key.low);
+    if (!path || tuff_os_file_write(path, &(tuff_bytes){bytes, size}, 1) != TUFF_OK) abort();
+    size_t content_size;
+    void *content = gpu_disk_cache_read(&(gpu_disk_cache){.folder = (char *)folder, .limit = TUFF_GIB}, exercise_key,
+                                        &content_size);
+    bool is_whole = content != NULL;
+    if (is_whole && content_size + GPU_CACHE_HEADER_SIZE != size) abort();
+    free(content);
+    free(path);
+    return is_whole;
+}
+
+bool exercise_content(const void *bytes, size_t size) {
+    uint32_t *words = malloc(size + !size);
+    if (!words) abort();
+    memcpy(words, bytes, size);
+    bool is_read = false;
+    for (uint32_t stage = 1;
+         stage <= VK_SHADER_STAGE_MESH_BIT_EXT && !is_read && gpu_spirv_check(words, size) == TUFF_OK; stage *= 2) {
+        gpu_reflection reflection;
+        is_read = gpu_spirv_reflect(words, size, stage, "main", &reflection) == TUFF_OK;
+        if (is_read && gpu_spirv_add_float_rules(&words, &size, &reflection, 63) == TUFF_OK &&
+            gpu_spirv_check(words, size) != TUFF_OK)
+            abort();
+    }
+    free(words);
+    return is_read;
+}

@@ -1,0 +1,21 @@
+#version 460
+#include "shape.glsl"
+layout(location = 0) out vec4 first;
+layout(constant_id = 0) const float GAIN = 1;
+
+#if defined(TWO_TARGETS)
+layout(location = 1) out uint second;
+#elif defined(READS_TARGET)
+TUFF_TARGET(below, 0);
+#endif
+
+void main() {
+    first = args.color * GAIN;
+#if defined(TWO_TARGETS)
+    second = 77;
+#elif defined(READS_TARGET)
+    first += 2 * subpassLoad(below);
+#elif defined(PER_SAMPLE)
+    first = vec4(fract(gl_FragCoord.xy), 0, 1);
+#endif
+}

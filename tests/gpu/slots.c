@@ -1,0 +1,129 @@
+// SPIR-V that was written for plain Vulkan: numbered slots, attributes and push constants.
+#include "kit.h"
+
+#include "foreign.frag.h"
+#include "foreign.vert.h"
+#include "foreign_set1.comp.h"
+#include "foreign_set2.comp.h"
+
+static const tuff_texture no_depth;
+
+static tuff_texture one_color(tuff_device *gpu, uint32_t color) {
+    tuff_texture texture = make_texture(gpu, &(tuff_texture_desc){.width = 1});
+    assert_ok(tuff_upload_texture(gpu, WHOLE(texture), &color, 0).status);
+    return texture;
+}
+
+static tuff_graphics_desc foreign_desc(void) {
+    static const tuff_attribute attributes[] = {
+        {.location = 0, .format = TUFF_FORMAT_RG32_FLOAT},
+        {.location = 3, .format = TUFF_FORMAT_RGBA8_UNORM, .buffer = 2, .offset = 4, .per_instance = true}};
+    return (tuff_graphics_desc){.name = "foreign",
+                                .vertex = TUFF_SHADER(foreign_vert_spv),
+                                .fragment = TUFF_SHADER(foreign_frag_spv),
+                                .attributes = attributes,
+                                .attribute_count = 2,
+                                .color_formats = {TUFF_FORMAT_RGBA8_UNORM},
+                                .topology = TUFF_TOPOLOGY_TRIANGLE_STRIP,
+                                .y_down = true};
+}
+
+static void draw_at(tuff_cmd *cmd, float x, float green, uint32_t instance) {
+    tuff_memory material = tuff_cmd_alloc(cmd, 16);
+    if (material.cpu) memcpy(material.cpu, (float[]){1, green, 1, 1}, 16);
+    tuff_cmd_bind(cmd, &(tuff_slot){.binding = 2, .address = material.gpu, .size = 16}, 1);
+    tuff_cmd_push_constants(cmd, 0, (float[]){x * 2 / SIDE, 0}, 8);
+    tuff_cmd_draw_range(cmd, 0, &(tuff_draw){4, 1, 0, instance});
+}
+
+static void check_drawing(tuff_features disabled) {
+    tuff_device *gpu = test_gpu_create(&(tuff_device_desc){.disabled_features = disabled});
+    // The top left pixel in Vulkan's clip space, packed tightly and with gaps.
+    const float tight[] = {-1, -1, -0.75f, -1, -1, -0.75f, -0.75f, -0.75f},
+                loose[] = {-1, -1, 9, -0.75f, -1, 9, -1, -0.75f, 9, -0.75f, -0.75f};
+    const uint32_t tints[] = {0, 0xffffffff, 0, 0xffffff00};
+    tuff_texture canvas = make_canvas(gpu), blue = one_color(gpu, 0xff0000);
+    tuff_slot layers[] = {{.set = 1, .texture = one_color(gpu, 0xff)},
+                          {.set = 1, .element = 1, .texture = one_color(gpu, 0xff00)}};
+    tuff_graphics_desc desc = foreign_desc(), bindless = shape_desc();
+    tuff_cmd *cmd = begin_drawing(gpu, canvas, no_depth, &desc);
+    tuff_cmd_bind(cmd, layers, 2);
+    tuff_cmd_set_vertices(cmd, 0, tuff_cmd_args(cmd, tight, sizeof tight), 8);
+    tuff_cmd_set_vertices(cmd, 2, tuff_cmd_args(cmd, tints, sizeof tints), 8);
+    for (int i = 0; i < 600; i++) draw_at(cmd, 0, 1, 0); // more sets than one pool has
+    draw_at(cmd, 1, 0, 0);
+    tuff_cmd_set_vertices(cmd, 0, tuff_cmd_args(cmd, loose, sizeof loose), 12);
+    draw_at(cmd, 2, 1, 1);
+    tuff_cmd_set_pipeline(cmd, make_graphics(gpu, &bindless));
+    tuff_cmd_draw(cmd, add_shape(cmd, shape_at(3, 0, 1, 1, 'w')), 6, 1);
+    tuff_cmd_set_pipeline(cmd, make_graphics(gpu, &desc));
+    draw_at(cmd, 4, 1, 0);
+    tuff_cmd_bind(cmd, &(tuff_slot){.set = 1, .element = 1, .texture = blue}, 1);
+    draw_at(cmd, 5, 1, 0);
+    assert_ok(end_drawing(gpu, cmd));
+    assert_picture(gpu, canvas, "yrgwym");
+    test_gpu_destroy(gpu);
+}
+
+TEST(foreign_shaders_draw_beside_bindless_ones) {
+    check_drawing(0);
+    check_drawing(TUFF_FEATURE_PIPELINE_LIBRARIES | TUFF_FEATURE_DYNAMIC_BLEND);
+}
+
+static tuff_status dispatch_with(tuff_device *gpu, const tuff_slot *slots, uint32_t count) {
+    tuff_cmd *cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_COMPUTE);
+    tuff_cmd_set_pipeline(cmd, make_compute(gpu, &(tuff_compute_desc){.shader = TUFF_SHADER(foreign_set1_comp_spv)}));
+    tuff_cmd_bind(cmd, slots, count);
+    tuff_cmd_dispatch(cmd, 0, 1, 1, 1);
+    return test_run(gpu, cmd);
+}
+
+TEST(compute_takes_storage_and_separate_samplers_and_names_what_is_missing) {
+    tuff_device *gpu = test_gpu();
+    tuff_memory values = make_memory(gpu, 300, TUFF_MEMORY_GPU);
+    tuff_texture picture = make_texture(gpu, &(tuff_texture_desc){.format = TUFF_FORMAT_R32_FLOAT, .width = 2});
+    tuff_texture result = make_texture(
+        gpu, &(tuff_texture_desc){.format = TUFF_FORMAT_R32_FLOAT, .width = 1, .usage = TUFF_USAGE_STORAGE});
+    assert_ok(tuff_upload(gpu, values.gpu + 260, &(float){30}, 4).status);
+    assert_ok(tuff_upload_texture(gpu, WHOLE(picture), (float[]){1, 2}, 0).status);
+    tuff_slot slots[] = {
+        {.address = values.gpu + 256},
+        {.binding = 1, .texture = picture},
+        {.binding = 5, .sampler = tuff_sampler_create(gpu, &(tuff_sampler_desc){.wrap_u = TUFF_WRAP_CLAMP})},
+        {.set = 1, .binding = 4, .texture = result}};
+    assert_ok(dispatch_with(gpu, slots, 4));
+    float found;
+    assert_ok(tuff_download_texture(gpu, &found, 4, WHOLE(result)));
+    assert_float_equal(found, 32, 0);
+    assert_holds(gpu, values.gpu + 256, &(float){11}, 4);
+
+    assert_fails(dispatch_with(gpu, slots + 1, 3), TUFF_ERROR_USAGE, "set 0, binding 0, element 0 needs a buffer");
+    slots[3].texture = picture;
+    assert_fails(dispatch_with(gpu, slots, 4), TUFF_ERROR_USAGE,
+                 "set 1, binding 4, element 0 needs a texture with TUFF_USAGE_STORAGE");
+    slots[1].texture = make_texture(gpu, &(tuff_texture_desc){.name = "sky", .kind = TUFF_TEXTURE_CUBE, .width = 1});
+    assert_fails(dispatch_with(gpu, slots, 4), TUFF_ERROR_USAGE, "another kind of texture than \"sky\"");
+    assert_int_equal(
+        tuff_compute_pipeline_create(gpu, &(tuff_compute_desc){.shader = TUFF_SHADER(foreign_set2_comp_spv)}).id, 0);
+    assert_fails(tuff_last_status(), TUFF_ERROR_UNSUPPORTED, "numbered slots go in sets 0 and 1");
+}
+
+TEST(a_draw_names_the_vertex_buffer_that_it_lacks) {
+    tuff_device *gpu = test_gpu();
+    tuff_graphics_desc desc = foreign_desc();
+    tuff_texture white = one_color(gpu, 0xffffffff);
+    tuff_cmd *cmd = begin_drawing(gpu, make_canvas(gpu), no_depth, &desc);
+    tuff_cmd_bind(cmd, (tuff_slot[]){{.set = 1, .texture = white}, {.set = 1, .element = 1, .texture = white}}, 2);
+    tuff_cmd_set_vertices(cmd, 0, tuff_cmd_alloc(cmd, 64).gpu, 8);
+    draw_at(cmd, 0, 1, 0);
+    assert_fails(end_drawing(gpu, cmd), TUFF_ERROR_USAGE, "\"foreign\" needs tuff_cmd_set_vertices for buffer 2");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        GPU_TEST(foreign_shaders_draw_beside_bindless_ones),
+        GPU_TEST(compute_takes_storage_and_separate_samplers_and_names_what_is_missing),
+        GPU_TEST(a_draw_names_the_vertex_buffer_that_it_lacks),
+    };
+    return RUN_GPU_TESTS(tests);
+}
