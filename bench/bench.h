@@ -39,6 +39,9 @@ const bench_settings *bench_options(const bench *b);
 tuff_device *bench_device(bench *b);
 tuff_device_desc bench_device_desc(bench *b);
 
+// For timing a process's start: a driver starts faster while another process has the GPU open.
+void bench_close_device(bench *b);
+
 // A path in a folder that is removed when the case ends, as the text is. NULL if that fails.
 const char *bench_scratch_path(bench *b, const char *name);
 

@@ -27,6 +27,11 @@ tuff_device *bench_device(bench *b) {
     return b->device;
 }
 
+void bench_close_device(bench *b) {
+    tuff_device_destroy(b->device);
+    b->device = NULL;
+}
+
 const char *bench_scratch_path(bench *b, const char *name) {
     if (!b->scratch) b->scratch = scratch_create();
     char *path = b->scratch ? tuff_os_format("%s/%s", b->scratch, name) : NULL;

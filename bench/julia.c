@@ -34,6 +34,7 @@ static tuff_status time_frames(bench *b, tuff_pipeline pipeline, tuff_memory mem
 static tuff_status julia_case(bench *b, const void *argument) {
     (void)argument;
     tuff_device *device = bench_device(b);
+    if (!device) return tuff_last_status();
     uint32_t height = bench_options(b)->tiny ? 135 : 1080, width = height * 16 / 9;
     tuff_memory memory =
         tuff_malloc(device, 2 * sizeof(uint64_t) + sizeof(uint32_t) * width * height, TUFF_MEMORY_READBACK);

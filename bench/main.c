@@ -40,7 +40,8 @@ static const cli_option options[] = {
     {"device", "INDEX|NAME|UUID", cli_parse_text, AT(adapter), .help = "(the best GPU, else lavapipe)"},
 };
 
-static tuff_status save_report(const bench *b, const char *path) {
+static tuff_status save_report(bench *b, const char *path) {
+    if (!bench_device(b)) return tuff_last_status();
     const tuff_adapter_info *adapter = tuff_device_info(b->device);
     json_t *report = json_pack("{so so sI sb sO sO sO}", "device", cli_json_text(adapter->name), "driver",
                                cli_json_text(adapter->driver), "cores", (json_int_t)tuff_os_core_count(), "tiny",
@@ -80,7 +81,7 @@ int main(int argc, char **argv) {
             .warm_up = 0.4f, .seconds = 1, .figures = json_array(), .skipped = json_array(), .failed = json_array()}};
     bench *b = &given.bench;
     int exit_status = cli_exit_status(run(&given, argc - 1, argv + 1));
-    if (b->device) tuff_device_destroy(b->device);
+    bench_close_device(b);
     json_decref(b->figures);
     json_decref(b->skipped);
     json_decref(b->failed);

@@ -160,6 +160,7 @@ static tuff_status command_case(stage *s, const model_case *c, const char *path)
     const char *arguments[] = {"render", path, "-o", picture, size, size, adapter ? "--device" : NULL, adapter, NULL};
     const program_desc desc = {.name = "tuff", .arguments = arguments, .variables = (const char *[]){variable, NULL}};
 
+    bench_close_device(s->b);
     TUFF_TRY(time_command(s, &desc, picture, "cold", 0));
     while (bench_repeat(s->b, 9)) TUFF_TRY(time_command(s, &desc, picture, "warm", 500));
     arguments[3] = bench_scratch_path(s->b, "unused.png");

@@ -18,7 +18,11 @@ add_parts() {
     local part
     for part in "$@"; do
         case $part in
-        loader) cp -L "$prefix/lib/libvulkan.so.1" "$folder/lib" ;;
+        loader)
+            cp -L "$prefix/lib/libvulkan.so.1" "$folder/lib"
+            mkdir "$folder/lib/glvnd" # out of the search path: see offer_egl in src/cli/process.c
+            cp -L "$prefix"/lib/lib{EGL.so.1,GLdispatch.so.0} "$folder/lib/glvnd"
+            ;;
         lavapipe) cp -L "$prefix/lib/libvulkan_lvp.so" "$folder/lib" ;;
         denoiser) cp -L "$prefix"/lib/libOpenImageDenoise{.so.2,_device_cpu.so.*} "$folder/lib" ;;
         validation)

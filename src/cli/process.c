@@ -9,13 +9,23 @@
 
 #include "base/error.h"
 #include "base/layers.h"
+#include "base/os.h"
 #include "base/sizes.h"
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static struct sigaction earlier_actions[TUFF_COUNT(ending_signals)];
 static atomic_int noted_signal;
 
+// NVIDIA's driver does not load without GLVND's libEGL, which containers often lack. A tarball has a spare one, and the
+// driver finds a library that is loaded already. It stays loaded until the process ends.
+static void offer_egl(void) {
+    tuff_file_info node;
+    if (tuff_os_file_info("/dev/nvidiactl", &node) != TUFF_OK || tuff_os_library_open("libEGL.so.1")) return;
+    tuff_os_library_open("$ORIGIN/../lib/glvnd/libEGL.so.1");
+}
+
 void cli_process_start(void) {
+    offer_egl();
     tuff_offer_layers();
     signal(SIGXFSZ, SIG_IGN); // a file past the user's size limit is then an error that cleans up after itself
 }

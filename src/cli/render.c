@@ -27,7 +27,7 @@ typedef struct render_job {
     cli_output outputs[1 + TUFF_AOV_COUNT];
     size_t output_count;
     struct {
-        double load, device, upload, render, write, total;
+        double load, device, renderer, upload, render, write, total;
     } ms;
 } render_job;
 
@@ -78,11 +78,15 @@ static tuff_status plan_outputs(render_job *job) {
     return cli_outputs_check(job->outputs, job->output_count, inputs, TUFF_COUNT(inputs));
 }
 
-// The milliseconds since `*start`, to the microsecond. It then starts the next lap.
+static double to_ms(uint64_t ns) {
+    return round((double)ns / 1e3) / 1e3;
+}
+
+// The milliseconds since `*start`. It then starts the next lap.
 static double lap_ms(uint64_t *start) {
     uint64_t earlier = *start;
     *start = tuff_os_now_ns();
-    return round((double)(*start - earlier) / 1e3) / 1e3;
+    return to_ms(*start - earlier);
 }
 
 // Loading and starting the driver each take a good part of the whole run, so they go side by side.
@@ -96,7 +100,8 @@ static tuff_status prepare_part(void *context, size_t part) {
         job->ms.load = lap_ms(&clock);
     } else {
         TUFF_TRY(cli_studio_open(&job->studio, &job->device, &job->picture, &job->model.load));
-        job->ms.device = lap_ms(&clock);
+        job->ms.device = to_ms(job->studio.device_ready_ns - clock);
+        job->ms.renderer = to_ms(tuff_os_now_ns() - job->studio.device_ready_ns);
     }
     return TUFF_OK;
 }
@@ -135,9 +140,9 @@ static tuff_status print_stats(const render_job *job) {
     const tuff_result *result = &job->result;
     json_t *counts = cli_counts_json(job->scene);
     json_object_set_new(counts, "meshlets_drawn", json_integer((json_int_t)result->meshlets_drawn));
-    json_t *timings = json_pack("{sf sf sf sf sf sf sf}", "load", job->ms.load, "device", job->ms.device, "upload",
-                                job->ms.upload, "render", job->ms.render, "gpu", round(result->gpu_ms * 1e3) / 1e3,
-                                "write", job->ms.write, "total", job->ms.total);
+    json_t *timings = json_pack("{sf sf sf sf sf sf sf sf}", "load", job->ms.load, "device", job->ms.device, "renderer",
+                                job->ms.renderer, "upload", job->ms.upload, "render", job->ms.render, "gpu",
+                                round(result->gpu_ms * 1e3) / 1e3, "write", job->ms.write, "total", job->ms.total);
     return cli_print_json(json_pack(
         "{so so so so so sI sI sI so so so so so}", "model", cli_json_text(job->model_path), "device",
         cli_json_text(adapter->name), "driver", cli_json_text(adapter->driver), "mode",

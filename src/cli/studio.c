@@ -1,6 +1,7 @@
 #include "cli/studio.h"
 
 #include "base/error.h"
+#include "base/os.h"
 #include "base/parallel.h"
 #include "cli/report.h"
 
@@ -19,6 +20,7 @@ static tuff_status open_part(void *context, size_t part) {
         return work->image_path ? tuff_environment_load(work->image_path, work->load, &work->image) : TUFF_OK;
     studio->device = tuff_device_create(&work->device);
     if (!studio->device) return tuff_last_status();
+    studio->device_ready_ns = tuff_os_now_ns();
     studio->renderer = tuff_renderer_create(
         studio->device, &(tuff_renderer_desc){.on_message = cli_on_message, .user = work->device.user});
     return studio->renderer ? TUFF_OK : tuff_last_status();

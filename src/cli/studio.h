@@ -7,6 +7,7 @@
 typedef struct cli_studio {
     tuff_device *device;
     tuff_renderer *renderer;
+    uint64_t device_ready_ns; // by tuff_os_now_ns
 } cli_studio;
 
 // `load` holds the limits for an environment file. Close the studio after a failure too.
