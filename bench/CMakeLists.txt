@@ -4,6 +4,8 @@ tuff_add_program(tuff_bench
     frames.c
     harness.c
     julia.c
+    load_batch.c
+    load_models.c
     main.c
     models.c
     pyrender.c

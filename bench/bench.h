@@ -79,6 +79,8 @@ typedef void bench_suite_fn(bench *b);
 
 bench_suite_fn bench_frames;
 bench_suite_fn bench_julia;
+bench_suite_fn bench_load_batch;
+bench_suite_fn bench_load_models;
 bench_suite_fn bench_models;
 bench_suite_fn bench_wide;
 

@@ -5,7 +5,7 @@
 #include "programs/programs.h"
 #include "stage.h"
 
-static tuff_status find_model(stage *s, const char **path) {
+tuff_status stage_find_model(stage *s, const char **path) {
     *path = bench_options(s->b)->model;
     if (*path) return TUFF_OK;
     *path = bench_scratch_path(s->b, "demo.glb");
@@ -23,7 +23,7 @@ typedef struct model_case {
 static tuff_status run_on_model(stage *s, const void *argument) {
     const model_case *c = argument;
     const char *path;
-    TUFF_TRY(find_model(s, &path));
+    TUFF_TRY(stage_find_model(s, &path));
     tuff_scene *scene = tuff_scene_load(path, NULL);
     if (!scene) return tuff_last_status();
     s->scene = scene;

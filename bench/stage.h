@@ -27,6 +27,9 @@ void stage_case(bench *b, const char *name, stage_fn *run, const void *argument)
 // Makes the renderer and gives it the scene, which is the figure "set scene".
 tuff_status stage_open(stage *s);
 
+// The file that --model names, or the demo scene saved as one.
+tuff_status stage_find_model(stage *s, const char **path);
+
 // Tiny runs shrink it.
 void stage_resize(stage *s, uint32_t width, uint32_t height);
 
