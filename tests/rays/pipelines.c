@@ -2,9 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/os.h"
 #include "double.rcall.h"
 #include "nested.rchit.h"
 #include "probes.h"
+#include "programs/programs.h"
 
 static tuff_cmd *begin_with(tuff_device *gpu, const tuff_ray_desc *desc) {
     tuff_pipeline pipeline = tuff_ray_pipeline_create(gpu, desc);
@@ -176,6 +178,43 @@ static void equal_descriptors_share_a_pipeline(void **state) {
     assert_int_not_equal(other.id, first.id);
 }
 
+typedef struct cache_folder {
+    const char *path;
+    uint64_t size;
+} cache_folder;
+
+static tuff_status add_file_size(void *user, const char *name) {
+    cache_folder *cache = user;
+    char *path = tuff_os_format("%s/%s", cache->path, name);
+    tuff_file_info info;
+    assert_ok(tuff_os_file_info(path, &info));
+    cache->size += info.is_regular ? info.size : 0;
+    free(path);
+    return TUFF_OK;
+}
+
+static void ray_pipelines_reach_the_disk_cache(void **state) {
+    (void)state;
+    if (tuff_device_info(probe_device())->kind == TUFF_ADAPTER_CPU) {
+        print_message("skipped: lavapipe puts nothing in a pipeline cache\n");
+        skip();
+    }
+    char *path = scratch_create();
+    tuff_ray_desc desc = probe_desc();
+    for (size_t run = 0; run < 2; run++) {
+        tuff_device *gpu = test_gpu_create(&(tuff_device_desc){.name = "rays", .cache_folder = path});
+        assert_ok(tuff_pipeline_wait(gpu, tuff_ray_pipeline_create(gpu, &desc), TUFF_FOREVER));
+        tuff_cache_save(gpu);
+        cache_folder cache = {.path = path};
+        assert_ok(tuff_os_folder_list(path, add_file_size, &cache));
+        assert_true(cache.size > 1024); // an empty one is two short headers
+        tuff_tlas tlas = probe_tlas(gpu, &(tuff_ray_instance){.blas = probe_triangle_blas(gpu)}, 1);
+        assert_hit_at(probe(gpu, NULL, tlas, (probe_ray){RAY_AT(0.2f, 0.2f)}), 10);
+        test_gpu_destroy(gpu);
+    }
+    scratch_remove(path);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         GPU_TEST(any_hit_runs_once_and_can_ignore),
@@ -185,6 +224,7 @@ int main(void) {
         GPU_TEST(an_indirect_trace_reads_its_size),
         GPU_TEST(ray_queries_run_beside_a_ray_pipeline),
         GPU_TEST(equal_descriptors_share_a_pipeline),
+        GPU_TEST(ray_pipelines_reach_the_disk_cache),
     };
     return RUN_GPU_TESTS(tests);
 }
