@@ -78,6 +78,8 @@ static inline double bench_since(uint64_t start) {
 typedef void bench_suite_fn(bench *b);
 
 bench_suite_fn bench_frames;
+bench_suite_fn bench_gpu;
+bench_suite_fn bench_gpu_start;
 bench_suite_fn bench_julia;
 bench_suite_fn bench_load_batch;
 bench_suite_fn bench_load_models;
