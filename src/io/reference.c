@@ -40,8 +40,8 @@ static void normalize(char *path) {
     for (const char *from = path + strspn(path, "/"); *from; from += strspn(from, "/")) {
         size_t length = strcspn(from, "/");
         if (length == 2 && from[0] == '.' && from[1] == '.') {
-            while (to > path && *--to != '/') {
-            }
+            while (to > path && to[-1] != '/') to--;
+            if (to > path) to--;
         } else if (length > 1 || from[0] != '.') {
             *to++ = '/';
             memmove(to, from, length);

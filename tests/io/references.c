@@ -57,11 +57,11 @@ TEST(names_are_found_however_they_are_spelled) {
         {"model/..f.png", "..f.png"},
         {"model/g+h#1.png", "g+h#1.png"},
     };
-    for (uint8_t i = 0; i < TUFF_COUNT(cases); i++) {
-        write_png(cases[i].file, i, 0, 0);
+    for (size_t i = 0; i < TUFF_COUNT(cases); i++) {
+        write_png(cases[i].file, (uint8_t)i, 0, 0);
         for (size_t j = 0; j < TUFF_COUNT(LOADERS); j++) {
             CHECK(LOADERS[j](cases[i].reference) == TUFF_OK, "%s: %s", cases[i].reference, tuff_last_error());
-            check_red(i);
+            check_red((uint8_t)i);
         }
     }
 }

@@ -44,8 +44,9 @@ static tuff_status parse_aov(const cli_option *option, const char *text, void *f
 static tuff_status parse_shard(const cli_option *option, const char *text, void *field) {
     (void)option;
     uint64_t index, count;
-    if (!cli_read_digits(&text, &index) || *text++ != '/' || !cli_read_digits(&text, &count) || *text || count == 0 ||
-        count > UINT32_MAX || index > count)
+    const char *slash = strchr(text, '/'), *second = slash ? slash + 1 : "";
+    if (!cli_read_digits(&text, &index) || text != slash || !cli_read_digits(&second, &count) || *second ||
+        count == 0 || count > UINT32_MAX || index > count)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "expected I/N, with I from 0 to N-1 or from 1 to N");
     memcpy(field, (uint32_t[]){(uint32_t)(index % count), (uint32_t)count}, 2 * sizeof(uint32_t));
     return TUFF_OK;

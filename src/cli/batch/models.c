@@ -8,7 +8,7 @@
 #include "cli/batch/batch.h"
 #include "cli/batch/system.h"
 
-enum { STEM_LENGTH = 64, READ_SIZE = 65536 };
+enum { STEM_LENGTH = 64 };
 
 static bool has_model_ending(const char *path) {
     static const char *const endings[] = {".gltf", ".glb", ".obj", ".ply", ".stl", ".fbx"};
@@ -88,21 +88,24 @@ static tuff_status add_list(batch_job *job, char *text, size_t size) {
     return TUFF_OK;
 }
 
+// In pieces that end with a zero byte: all of a plain list, or one name of an exact one.
+static tuff_status read_stream(batch_job *job, FILE *file) {
+    char *text = NULL;
+    size_t capacity = 0;
+    tuff_status status = TUFF_OK;
+    for (ssize_t size; status == TUFF_OK && !feof(file) && (size = getdelim(&text, &capacity, 0, file)) > 0;)
+        status = add_list(job, text, (size_t)size);
+    free(text);
+    return status == TUFF_OK && !feof(file) ? fail_to("read", job->models_path) : status;
+}
+
 // The list may be a pipe.
 static tuff_status read_list(batch_job *job) {
-    FILE *file = strcmp(job->models_path, "-") == 0 ? stdin : fopen(job->models_path, "re");
+    if (strcmp(job->models_path, "-") == 0) return read_stream(job, stdin);
+    FILE *file = fopen(job->models_path, "re");
     if (!file) return fail_to("open", job->models_path);
-    TUFF_ARRAY(char) text = {0};
-    bool fits = true;
-    while (!feof(file) && !ferror(file) && (fits = TUFF_ARRAY_RESERVE(&text, text.count + READ_SIZE + 1)))
-        text.count += fread(text.items + text.count, 1, READ_SIZE, file);
-    tuff_status status = !fits ? TUFF_ERROR_OUT_OF_MEMORY : ferror(file) ? fail_to("read", job->models_path) : TUFF_OK;
-    if (file != stdin) fclose(file);
-    if (status == TUFF_OK && text.items) {
-        text.items[text.count] = 0;
-        status = add_list(job, text.items, text.count);
-    }
-    free(text.items);
+    tuff_status status = read_stream(job, file);
+    fclose(file);
     return status;
 }
 

@@ -94,6 +94,11 @@ static tuff_status take_result(supervisor *boss, worker *from, json_t *line) {
     return status;
 }
 
+static int stop_child(child *running) {
+    child_kill(running);
+    return child_finish(running);
+}
+
 static bool has_children(const supervisor *boss) {
     for (size_t i = 0; i < boss->jobs; i++)
         if (boss->children[i].id) return true;
@@ -113,7 +118,7 @@ static bool may_start(const supervisor *boss) {
 // Ends a worker that has died or must die, and blames its model.
 static tuff_status lose_worker(supervisor *boss, size_t index, const char *status, const char *reason) {
     worker *lost = &boss->workers[index];
-    int signal = child_finish(&boss->children[index], true);
+    int signal = stop_child(&boss->children[index]);
     char cause[TUFF_ERROR_CAPACITY];
     snprintf(cause, sizeof cause, "%.3000s: %s", lost->model ? lost->model->path : "starting the device",
              reason              ? reason
@@ -131,7 +136,7 @@ static tuff_status lose_worker(supervisor *boss, size_t index, const char *statu
 static tuff_status take_message(supervisor *boss, size_t index, const batch_message *message, const char *text) {
     worker *from = &boss->workers[index];
     if (message->kind == BATCH_FATAL && !from->is_ready) {
-        child_finish(&boss->children[index], true);
+        stop_child(&boss->children[index]);
         return fail_to_start(boss, (tuff_status)message->value, text);
     }
     if (message->kind == BATCH_FATAL) return TUFF_FAIL((tuff_status)message->value, "%s", text);
@@ -141,7 +146,7 @@ static tuff_status take_message(supervisor *boss, size_t index, const batch_mess
     }
     if (message->kind == BATCH_PROGRESS) from->views_written = message->value;
     if (message->kind != BATCH_RESULT || !from->model) return TUFF_OK;
-    if (message->value) child_finish(&boss->children[index], true);
+    if (message->value) stop_child(&boss->children[index]);
     return take_result(boss, from, json_loads(text, 0, NULL));
 }
 
@@ -223,7 +228,9 @@ static tuff_status run_queue(supervisor *boss) {
     tuff_status status = drain_queue(boss);
     size_t spared = 0;
     while (spared < boss->jobs && !(boss->children[spared].id && boss->workers[spared].is_ready)) spared++;
-    for (size_t i = boss->jobs; i-- > 0;) child_finish(&boss->children[i], status != TUFF_OK || i != spared);
+    for (size_t i = 0; i < boss->jobs; i++)
+        if (status != TUFF_OK || i != spared) child_kill(&boss->children[i]);
+    for (size_t i = 0; i < boss->jobs; i++) child_finish(&boss->children[i]);
     return status;
 }
 

@@ -54,9 +54,12 @@ tuff_status child_start(child *started, void (*run)(void *argument, int channel)
     return status;
 }
 
-int child_finish(child *running, bool kill_it) {
+void child_kill(const child *running) {
+    if (running->id != 0) kill(running->id, SIGKILL);
+}
+
+int child_finish(child *running) {
     if (running->id == 0) return 0;
-    if (kill_it) kill(running->id, SIGKILL);
     shutdown(running->channel, SHUT_RDWR); // closing would not do: later children hold copies of this end
     int ending = 0;
     while (waitpid(running->id, &ending, 0) < 0 && errno == EINTR) {

@@ -14,8 +14,10 @@ typedef struct child {
 // The child is a copy of this process, which must have one thread. It ends with `run`, or with its parent.
 tuff_status child_start(child *started, void (*run)(void *argument, int channel), void *argument);
 
-// Waits for the child, after killing it or closing its channel. Gives the signal that ended it, or 0.
-int child_finish(child *running, bool kill_it);
+void child_kill(const child *running);
+
+// Closes the channel, and waits for the child to end. Gives the signal that ended it, or 0.
+int child_finish(child *running);
 
 // Waits until a channel can be read or the time is up. Children that do not exist are skipped.
 void children_wait(const child *children, size_t count, int milliseconds, bool *readable);

@@ -65,7 +65,7 @@ static aiReturn file_seek(struct aiFile *calls, size_t offset, enum aiOrigin ori
 static struct aiFile *file_open(struct aiFileIO *system, const char *name, const char *mode) {
     (void)mode;
     static const char no_materials[] = "# nothing more\n";
-    served_files *served = (served_files *)(void *)system->UserData;
+    served_files *served = (served_files *)system->UserData;
     open_file *file = malloc(sizeof *file);
     if (!file) return NULL;
     *file = (open_file){

@@ -162,6 +162,7 @@ static const void *borrow(gltf_accessor *accessor) {
 static void convert(const gltf_accessor *accessor, bool normalized, float *out, size_t out_width) {
     normalized &= accessor->component != GLTF_F32;
     switch (accessor->component) {
+    case GLTF_NO_COMPONENT: break;
     case GLTF_I8: CONVERT(int8_t, INT8_MAX) break;
     case GLTF_U8: CONVERT(uint8_t, UINT8_MAX) break;
     case GLTF_I16: CONVERT(int16_t, INT16_MAX) break;

@@ -5,7 +5,9 @@
 
 #include "io/gltf/document.h"
 
+// OpenGL's numbers.
 typedef enum gltf_component {
+    GLTF_NO_COMPONENT = 0,
     GLTF_I8 = 5120,
     GLTF_U8 = 5121,
     GLTF_I16 = 5122,

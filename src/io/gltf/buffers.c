@@ -3,6 +3,7 @@
 #include <meshoptimizer.h>
 
 #include "base/sizes.h"
+#include "io/bytes.h"
 #include "io/gltf/document.h"
 #include "io/reference.h"
 #include "io/uri.h"
@@ -50,7 +51,7 @@ static gltf_view read_range(gltf *doc, const json_t *json) {
     uint64_t offset = gltf_integer(doc, json, "byteOffset", 0), length = gltf_integer(doc, json, "byteLength", 0);
     if (!buffer) return (gltf_view){0};
     if (tuff_range_fits(offset, length, buffer->bytes.size))
-        return (gltf_view){.bytes = {(const char *)buffer->bytes.data + offset, length}, .file = buffer->file};
+        return (gltf_view){.bytes = {bytes_after(buffer->bytes, offset).data, length}, .file = buffer->file};
     gltf_fail(doc, json, NULL, "its %" PRIu64 " bytes at offset %" PRIu64 " are out of the bounds of a buffer of %zu",
               length, offset, buffer->bytes.size);
     return (gltf_view){0};

@@ -73,7 +73,10 @@ static void read_elements(const primitive_reader *reader, gltf_accessor *positio
     gltf *doc = reader->doc;
     tuff_primitive *out = reader->out;
     uint64_t mode = gltf_integer(doc, reader->json, "mode", TRIANGLES);
-    if (mode >= GLTF_MODE_COUNT) gltf_fail(doc, reader->json, "mode", "%" PRIu64 " is not a primitive mode", mode);
+    if (mode > TRIANGLE_FAN) {
+        gltf_fail(doc, reader->json, "mode", "%" PRIu64 " is not a primitive mode", mode);
+        return;
+    }
     gltf_accessor *indices = gltf_draco_indices(doc, reader->json);
     if (indices)
         mode = TRIANGLES; // the decoder gives a list, whatever was encoded
@@ -172,7 +175,7 @@ static void read_influences(const primitive_reader *reader) {
             wanted.sources[wanted.set_count++][1] = weights;
         }
     }
-    if (wanted.set_count == 0 || !loader_ok(doc->load)) return;
+    if (!wanted.sources[0][0] || !loader_ok(doc->load)) return;
     const gltf_influences **made = &wanted.sources[0][0]->influences;
     if (!*made || memcmp((*made)->sources, wanted.sources, sizeof wanted.sources) != 0)
         *made = merge_influences(doc, &wanted, reader->out->vertex_count);

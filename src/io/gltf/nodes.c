@@ -105,6 +105,6 @@ void gltf_read_nodes(gltf *doc) {
     for (uint32_t i = 0; rig->order && i < rig->node_count; i++)
         rig->nodes[i] = (rig_node){.parent = TUFF_NONE, .rest = RIG_TRS_IDENTITY};
     for (uint32_t i = 0; i < rig->node_count && loader_ok(doc->load); i++) read_node(doc, i);
-    order_nodes(doc);
+    if (rig->order) order_nodes(doc);
     if (loader_ok(doc->load)) mark_scene(doc);
 }

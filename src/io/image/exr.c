@@ -94,6 +94,7 @@ static tuff_status decode_planes(exr_const_context_t context, exr_decode_pipelin
                                  float *corner, size_t image_width) {
     size_t width = (size_t)decoder->chunk.width, count = width * (size_t)decoder->chunk.height;
     size_t size = tuff_size_mul(count * sizeof(float), (uint64_t)decoder->channel_count);
+    if (size == 0) return to_status(EXR_ERR_BAD_CHUNK_LEADER);
     if (!TUFF_ARRAY_RESERVE(planes, size)) return TUFF_ERROR_OUT_OF_MEMORY;
     for (size_t i = 0; i < (size_t)decoder->channel_count; i++) {
         exr_coding_channel_info_t *channel = &decoder->channels[i];
