@@ -58,11 +58,12 @@ TUFF_API tuff_status tuff_renderer_set_environment(tuff_renderer *renderer, cons
 // Requests
 
 typedef enum tuff_mode {
-    TUFF_MODE_DEFERRED,
-    TUFF_MODE_FORWARD,
-    TUFF_MODE_HYBRID,
-    TUFF_MODE_REALTIME,
-    TUFF_MODE_PATH,
+    TUFF_MODE_DEFERRED, // a visibility buffer, shaded by compute shaders
+    TUFF_MODE_FORWARD,  // the vertex and fragment pipeline, which any device runs
+    // These three need TUFF_FEATURE_RAY_TRACING.
+    TUFF_MODE_HYBRID,   // rasterised, with traced shadows, occlusion and one bounce
+    TUFF_MODE_REALTIME, // a few bounces at few samples, denoised; made for `temporal` requests
+    TUFF_MODE_PATH,     // the reference
 } tuff_mode;
 
 typedef enum tuff_raster { TUFF_RASTER_AUTO, TUFF_RASTER_COMPUTE, TUFF_RASTER_MESH } tuff_raster;
@@ -91,6 +92,37 @@ typedef enum tuff_aov {
     TUFF_AOV_COUNT,
 } tuff_aov;
 
+typedef enum tuff_denoiser {
+    TUFF_DENOISE_BY_MODE, // a-trous in hybrid and realtime, none in path
+    TUFF_DENOISE_NONE,
+    TUFF_DENOISE_ATROUS,
+    TUFF_DENOISE_OIDN,   // Open Image Denoise, on the CPU; its library is loaded when first used
+    TUFF_DENOISE_CUSTOM, // the request's `denoise` function; the default if there is one
+} tuff_denoiser;
+
+// One view for a denoiser of the caller's. The textures are RGBA32_FLOAT, sampled and storage, and native.h gives
+// their Vulkan images. Unlit colours, emission, the background and alpha are kept out of it, and added afterwards.
+typedef struct tuff_guides {
+    uint32_t view, width, height;
+    tuff_texture light;  // noisy; premultiplied by coverage, like the three guides
+    tuff_texture albedo; // with the roughness in alpha
+    tuff_texture normal; // in the world, with the depth in alpha
+    tuff_texture motion; // x and y: the pixels to where the surface was in the last temporal request; alpha: coverage
+    tuff_texture output; // for the denoised light
+} tuff_guides;
+
+// Records into `cmd`, a list of the graphics queue that the renderer submits. Barriers stand before and after.
+typedef tuff_status tuff_denoise_fn(void *user, tuff_cmd *cmd, const tuff_guides *guides);
+
+// Hears, on the submitting thread, how much of a long request is done, from 0 to 1. Returning false cancels it.
+typedef bool tuff_progress_fn(void *user, double done);
+
+// How the path tracer finds emissive triangles and the environment. All converge to the same picture.
+typedef enum tuff_sampling { TUFF_SAMPLING_BOTH, TUFF_SAMPLING_LIGHTS, TUFF_SAMPLING_MATERIALS } tuff_sampling;
+
+// For `bounces`, where zero is the default.
+#define TUFF_DIRECT_LIGHT_ONLY UINT32_MAX
+
 typedef struct tuff_request {
     const tuff_camera *cameras; // one a view
     uint32_t view_count;        // 1 by default
@@ -98,29 +130,41 @@ typedef struct tuff_request {
     uint32_t width, height;     // 1024 by default
     tuff_mode mode;
     tuff_raster raster;
-    uint32_t samples; // a pixel, box filtered; 4 by default, and 1 is the pixel's centre
+    // A pixel, box filtered; 1 is the pixel's centre. By default 4, or 128 in path mode, or 1 if temporal.
+    uint32_t samples;
     tuff_color_format color_format;
     bool aovs[TUFF_AOV_COUNT];
     tuff_background background;
     uint8_t background_color[3]; // sRGB
     tuff_tonemap tonemap;
-    float exposure;             // in stops
-    float environment_rotation; // degrees, counter-clockwise about +Y
-    float bloom;                // the share of light that spreads, from 0 to 1
-    bool no_shadows, no_ambient_occlusion;
-    bool no_culling; // changes no pixel, only the time
+    float exposure;                        // in stops
+    float environment_rotation;            // degrees, counter-clockwise about +Y
+    float bloom;                           // the share of light that spreads, from 0 to 1
+    bool no_shadows, no_ambient_occlusion; // in the two raster modes
+    bool no_culling;                       // changes no pixel, only the time
+
+    // For the traced modes.
+    uint32_t bounces; // reflections after the first; by default 1 in hybrid, 3 in realtime and 32 in path mode
     uint32_t seed;
+    // The angle in degrees that punctual lights seem to span, which softens their shadows. By default 2, and none in
+    // path mode; a negative value is none.
+    float light_angle;
+    tuff_sampling sampling;
+    tuff_denoiser denoiser;
+    tuff_denoise_fn *denoise;
+    tuff_progress_fn *on_progress;
+
     // Each request adds its samples to those of the temporal requests just before it, for a viewer's moving camera.
     bool temporal;
-    // For this request only, the first `transform_count` instances take their transforms from GPU memory: 16 floats
-    // each. `bounds` is then needed: a box that they stay in, to which shadow maps and depth ranges are fitted.
+    // For one request of a raster mode, the first `transform_count` instances take their transforms from GPU memory: 16
+    // floats each. `bounds` is then needed: a box that they stay in, to which shadow maps and depth ranges are fitted.
     tuff_address transforms;
     uint32_t transform_count;
     const tuff_bounds *bounds;
     tuff_ticket after; // work that the request waits for, such as the list that writes the transforms
     bool profile;      // fills the result's `passes`, and costs a little time
     bool keep_on_gpu;  // no readback: results have addresses but no pixels
-    void *user;        // comes back in the result
+    void *user;        // goes to the request's functions, and comes back in the result
 } tuff_request;
 
 // The views follow each other in `image.pixels` and at `gpu`: N x height x width x channels.
@@ -143,6 +187,7 @@ typedef struct tuff_result {
     tuff_raster raster; // TUFF_RASTER_AUTO in forward mode
     uint32_t samples;
     uint64_t meshlets_drawn; // after culling, over all samples and shadow maps; 0 in forward mode
+    uint64_t rays_traced;
     double gpu_ms;
     const tuff_pass_time *passes; // in the order that they first ran; they last as long as the pixels
     uint32_t pass_count;
@@ -151,6 +196,7 @@ typedef struct tuff_result {
 enum { TUFF_RENDER_SLOTS = 3 };
 
 // Starts a request and returns without waiting for it. At most TUFF_RENDER_SLOTS may be unanswered. `id` may be NULL.
+// A long traced request is sent in short parts, and this call waits for all but the last two.
 TUFF_API tuff_status tuff_render_submit(tuff_renderer *renderer, const tuff_request *request, uint64_t *id);
 
 // Waits for the oldest unanswered request. The pixels belong to the renderer, and last until TUFF_RENDER_SLOTS more

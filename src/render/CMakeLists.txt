@@ -3,6 +3,7 @@ tuff_add_library(tuff_render
     frame.c profile.c recorder.c renderer.c request.c ring.c slices.c
     blend/blend.c
     cull/cull.c
+    denoise/custom.c denoise/denoise.c denoise/oidn.c
     environment/environment.c environment/studio.c environment/survey.c
     forward/forward.c
     occlusion/occlusion.c
@@ -12,12 +13,14 @@ tuff_add_library(tuff_render
     scene/table.c scene/textures.c scene/worlds.c
     shade/shade.c
     shadow/plan.c shadow/shadow.c
+    trace/structures.c trace/trace.c trace/traced_scene.c
   PUBLIC tuff tuff_scene
   PRIVATE tuff_base)
 
 tuff_add_shaders(tuff_render
   blend/blend.comp
   cull/cull_draws.comp cull/cull_meshlets.comp cull/pyramid.comp cull/split.comp
+  denoise/accumulate.comp denoise/atrous.comp denoise/compose.comp denoise/estimate.comp denoise/gather.comp
   environment/albedo.comp environment/diffuse.comp environment/prefilter.comp environment/project.comp
   forward/forward.frag forward/forward.vert forward/unpack.comp
   occlusion/horizons.comp occlusion/smooth.comp
@@ -26,5 +29,7 @@ tuff_add_shaders(tuff_render
   raster/store.frag raster/tiles.comp
   scene/place.comp scene/pose.comp scene/pose_bounds.comp
   shade/aovs.comp shade/light_tiles.comp shade/shade.comp
+  trace/alpha.rahit trace/bounce.comp trace/camera.comp trace/count_rays.comp trace/indices.comp trace/nearest.rchit
+  trace/sum_level.comp trace/trace.rgen trace/unblocked.rmiss trace/weigh_emitters.comp trace/weigh_sky.comp
   INCLUDES ${PROJECT_SOURCE_DIR}/src)
 tuff_add_shaders(tuff_render raster/store.frag VARIANT mesh DEFINES FROM_MESH_SHADER INCLUDES ${PROJECT_SOURCE_DIR}/src)

@@ -7,13 +7,14 @@
 #include "render/raster/raster.h"
 #include "render/renderer.h"
 #include "render/shade/shade.h"
+#include "render/trace/trace.h"
 
 // Enough samples at once to fill the device, and no more.
 enum { GPU_ROUND_SAMPLES = 1 << 23, CPU_ROUND_SAMPLES = 1 << 20 };
 
 // The AOVs need a pass of their own unless the colour's one sample is theirs too.
 static bool aovs_share_color_pass(const frame *f) {
-    return f->request.samples == 1 && !f->request.temporal && f->rasteriser != RASTERISER_VERTEX &&
+    return f->request.samples == 1 && !f->request.temporal && f->request.mode == TUFF_MODE_DEFERRED &&
            !(f->scene->materials.classes & CLASS_LAYERED);
 }
 
@@ -23,7 +24,7 @@ static bool wants_aovs(const frame *f) {
     return false;
 }
 
-static void record_color_round(frame *f, const batch *b, gpu_lighting *lighting) {
+static void record_raster_round(frame *f, const batch *b, gpu_lighting *lighting) {
     bool is_forward = f->rasteriser == RASTERISER_VERTEX,
          needs_occlusion = b->first_sample == 0 && occlusion_is_wanted(f);
     gpu_shade_args args = {.batch = b->gpu,
@@ -41,6 +42,14 @@ static void record_color_round(frame *f, const batch *b, gpu_lighting *lighting)
     if (wants_aovs(f) && aovs_share_color_pass(f)) shade_aovs(f, b, args.visibility);
     tuff_address colors = blend_record(f, b, args);
     post_record(f, b, colors, args.visibility);
+}
+
+static void record_traced_round(frame *f, batch *b) {
+    gpu_planes samples = trace_record(f, b);
+    if (denoise_needs_guides(f))
+        denoise_record(f, b, samples);
+    else
+        post_record(f, b, samples.planes[PLANE_LIGHT], 0);
 }
 
 static uint32_t slices_in_a_round(const frame *f) {
@@ -74,12 +83,16 @@ static void record_colors(frame *f, uint32_t round_slices) {
         const lights *lit_by = &f->scene->lights;
         gpu_lighting lighting = {
             .environment = f->environment, .lights = lit_by->table.gpu, .light_count = lit_by->count};
-        count = shadows_record(f, first, TUFF_MIN(round_views, r->view_count - first), &lighting);
-        for (uint32_t sample = 0; sample < r->samples; sample += round_samples) {
+        count = TUFF_MIN(round_views, r->view_count - first);
+        if (!mode_is_traced(r->mode)) count = shadows_record(f, first, count, &lighting);
+        for (uint32_t sample = 0; sample < r->samples && f->rec->status == TUFF_OK; sample += round_samples) {
             batch b = make_batch(f, first, count, offsets + sample, TUFF_MIN(round_samples, r->samples - sample));
             b.first_sample = sample;
             b.gpu.footprint = 1 / sqrtf((float)TUFF_MIN(r->samples, 16));
-            record_color_round(f, &b, &lighting);
+            if (mode_is_traced(r->mode))
+                record_traced_round(f, &b);
+            else
+                record_raster_round(f, &b, &lighting);
         }
     }
 }
@@ -100,7 +113,8 @@ void frame_record(frame *f) {
     if (!recorder_check_made(f->rec, TUFF_ARRAY_RESERVE(&renderer->slices, TUFF_MAX(round_slices, FORWARD_SAMPLES)) &&
                                          TUFF_ARRAY_RESERVE(&renderer->offsets, r->samples)))
         return;
-    if (!r->temporal) renderer->history.frames = 0;
+    const tuff_request *last = &renderer->history.request;
+    if (!r->temporal || last->width != r->width || last->height != r->height) renderer->history.frames = 0;
 
     // Transforms from GPU memory make this request's shapes unlike any before or after it.
     renderer->shape_revision += r->transforms != 0;

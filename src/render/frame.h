@@ -25,6 +25,7 @@ typedef struct frame {
     gpu_scene tables;
     gpu_environment environment;
     tuff_address color, aovs[TUFF_AOV_COUNT], work_done;
+    uint64_t paths_sent, paths_unsent;
     uint32_t counters_left; // of those that were cleared together
 } frame;
 
@@ -33,6 +34,10 @@ typedef struct batch {
     const gpu_slice *slices;
     uint32_t first_view, view_count, first_sample; // zero for shadow maps
 } batch;
+
+static inline bool mode_is_traced(tuff_mode mode) {
+    return mode >= TUFF_MODE_HYBRID;
+}
 
 static inline uint64_t batch_pixels(const batch *b) {
     return (uint64_t)b->gpu.size[0] * b->gpu.size[1];

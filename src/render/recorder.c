@@ -27,16 +27,33 @@ static const char *const scratch_names[SCRATCH_COUNT] = {
     [SCRATCH_DIRECTIONAL_SHADOWS] = "directional shadow maps",
     [SCRATCH_LOCAL_SHADOWS] = "point and spot shadow maps",
     [SCRATCH_HISTORY] = "temporal history",
+    [SCRATCH_OLD_INSTANCES] = "the last frame's instances",
+    [SCRATCH_WAVES] = "sizes of waves",
+    [SCRATCH_RAYS] = "rays",
+    [SCRATCH_LAMP_RAYS] = "rays to lamps",
+    [SCRATCH_AREA_RAYS] = "rays to area lights",
+    [SCRATCH_HITS] = "hits",
+    [SCRATCH_SAMPLE_PLANES] = "samples and their guides",
+    [SCRATCH_PIXEL_PLANES] = "pixels and their guides",
+    [SCRATCH_FILTERED] = "denoised light",
 };
 
 void recorder_free(recorder *rec) {
     for (size_t i = 0; i < rec->pipelines.count; i++)
         tuff_pipeline_destroy(rec->device, rec->pipelines.items[i].pipeline);
     free(rec->pipelines.items);
-    for (size_t i = 0; i < SCRATCH_COUNT; i++) tuff_free(rec->device, rec->scratch[i]);
+    recorder_trim(rec);
+}
+
+void recorder_trim(recorder *rec) {
+    for (size_t i = 0; i < SCRATCH_COUNT; i++) {
+        tuff_free(rec->device, rec->scratch[i]);
+        rec->scratch[i] = (tuff_memory){0};
+    }
 }
 
 void recorder_begin(recorder *rec) {
+    rec->may_rehearse = rec->is_rehearsal = false;
     rec->cmd = tuff_cmd_begin(rec->device, TUFF_QUEUE_GRAPHICS);
     rec->status = rec->cmd ? TUFF_OK : tuff_last_status();
 }
@@ -47,6 +64,15 @@ tuff_status recorder_submit(recorder *rec, tuff_ticket *ticket) {
     rec->cmd = NULL;
     if (ticket) *ticket = submitted;
     return submitted.status;
+}
+
+void recorder_flush(recorder *rec) {
+    if (!rec->cmd) return;
+    tuff_ticket before = rec->flushed;
+    rec->status = recorder_submit(rec, &rec->flushed);
+    if (rec->status != TUFF_OK) rec->flushed = before;
+    if (rec->status == TUFF_OK) rec->status = tuff_wait(rec->device, before, TUFF_FOREVER);
+    if (rec->status == TUFF_OK) recorder_begin(rec);
 }
 
 bool recorder_check(recorder *rec, tuff_status status) {
@@ -86,6 +112,11 @@ static bool set_cached_pipeline(recorder *rec, const void *source, uint64_t vari
 static void set_new_pipeline(recorder *rec, const void *source, uint64_t variant, tuff_pipeline pipeline) {
     if (!recorder_check_made(rec, pipeline.id)) return;
     rec->pipelines.items[rec->pipelines.count++] = (cached_pipeline){source, variant, pipeline};
+    if (rec->may_rehearse && tuff_pipeline_wait(rec->device, pipeline, 0) == TUFF_TIMEOUT) {
+        tuff_cmd_discard(rec->cmd);
+        rec->cmd = NULL;
+        rec->is_rehearsal = true;
+    }
     tuff_cmd_set_pipeline(rec->cmd, pipeline);
 }
 
@@ -102,6 +133,10 @@ void record_compute_pipeline(recorder *rec, const kernel *code, uint32_t variant
     if (set_cached_pipeline(rec, code, variant)) return;
     tuff_compute_desc desc = {.name = code->name, .shader = code->shader, .constants = &variant, .constant_count = 1};
     set_new_pipeline(rec, code, variant, tuff_compute_pipeline_create(rec->device, &desc));
+}
+
+void record_ray_pipeline(recorder *rec, const tuff_ray_desc *desc) {
+    if (!set_cached_pipeline(rec, desc, 0)) set_new_pipeline(rec, desc, 0, tuff_ray_pipeline_create(rec->device, desc));
 }
 
 void record_barrier(recorder *rec) {

@@ -34,6 +34,15 @@ typedef enum scratch_use {
     SCRATCH_DIRECTIONAL_SHADOWS,
     SCRATCH_LOCAL_SHADOWS,
     SCRATCH_HISTORY,
+    SCRATCH_OLD_INSTANCES,
+    SCRATCH_WAVES,
+    SCRATCH_RAYS,
+    SCRATCH_LAMP_RAYS,
+    SCRATCH_AREA_RAYS,
+    SCRATCH_HITS,
+    SCRATCH_SAMPLE_PLANES,
+    SCRATCH_PIXEL_PLANES,
+    SCRATCH_FILTERED,
     SCRATCH_COUNT,
 } scratch_use;
 
@@ -48,6 +57,10 @@ typedef struct recorder {
     tuff_device *device;
     tuff_cmd *cmd;
     tuff_status status;
+    // A list that meets a pipeline which is not built yet can become a rehearsal: it is discarded, but recording goes
+    // on, so that all the pipelines it needs are built side by side.
+    bool may_rehearse, is_rehearsal;
+    tuff_ticket flushed;
     profile *timed; // NULL unless the request is profiled
     TUFF_ARRAY(cached_pipeline) pipelines;
     tuff_memory scratch[SCRATCH_COUNT];
@@ -59,6 +72,13 @@ void recorder_begin(recorder *rec);
 
 // Submits the list, unless recording failed. `ticket` may be NULL.
 tuff_status recorder_submit(recorder *rec, tuff_ticket *ticket);
+
+// Submits the list so far and begins another, once the one that was flushed before it has finished. Addresses from
+// tuff_cmd_args do not carry over.
+void recorder_flush(recorder *rec);
+
+// Frees all scratch memory.
+void recorder_trim(recorder *rec);
 
 // Takes a failure whose message is already set. True while all is well.
 bool recorder_check(recorder *rec, tuff_status status);
@@ -74,6 +94,7 @@ tuff_address recorder_scratch(recorder *rec, scratch_use use, uint64_t size);
 // `source` and `variant` identify the pipeline. The variant's low word becomes the shaders' VARIANT.
 void record_graphics_pipeline(recorder *rec, const void *source, uint64_t variant, tuff_graphics_desc desc);
 void record_compute_pipeline(recorder *rec, const kernel *code, uint32_t variant);
+void record_ray_pipeline(recorder *rec, const tuff_ray_desc *desc);
 
 // Later transfers and kernels see what earlier ones wrote.
 void record_barrier(recorder *rec);

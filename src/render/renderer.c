@@ -23,6 +23,10 @@ tuff_renderer *tuff_renderer_create(tuff_device *device, const tuff_renderer_des
 void tuff_renderer_destroy(tuff_renderer *renderer) {
     if (!renderer) return;
     tuff_device *device = renderer->rec.device;
+    custom_denoiser_free(device, &renderer->guides);
+    oidn_free(device, renderer->denoiser);
+    tuff_free(device, renderer->sky.sums);
+    traced_scene_free(device, &renderer->traced);
     forward_targets_free(device, &renderer->forward);
     shadow_cache_free(&renderer->shadows);
     depth_pyramid_free(device, &renderer->pyramid);
@@ -52,6 +56,7 @@ tuff_status tuff_renderer_set_scene(tuff_renderer *renderer, const tuff_scene *s
     TUFF_TRY(check_given(__func__, renderer, scene));
     resident_scene next;
     TUFF_TRY(finish_change(__func__, renderer, resident_scene_create(&renderer->rec, scene, &next), true));
+    traced_scene_free(renderer->rec.device, &renderer->traced);
     resident_scene_free(renderer->rec.device, &renderer->scene);
     renderer->scene = next;
     renderer->history.frames = 0;
@@ -94,5 +99,6 @@ tuff_status tuff_renderer_set_lights(tuff_renderer *renderer, const tuff_light *
 
 tuff_status tuff_renderer_set_environment(tuff_renderer *renderer, const tuff_environment *source) {
     TUFF_TRY(check_given(__func__, renderer, source));
+    renderer->sky.is_current = false;
     return finish_change(__func__, renderer, environment_set(&renderer->rec, &renderer->environment, source), false);
 }

@@ -3,12 +3,16 @@
 #define TUFF_RENDER_RENDERER_H
 
 #include "render/cull/cull.h"
+#include "render/denoise/custom.h"
+#include "render/denoise/denoise.h"
+#include "render/denoise/oidn.h"
 #include "render/environment/environment.h"
 #include "render/forward/forward.h"
 #include "render/post/post.h"
 #include "render/ring.h"
 #include "render/shadow/shadow.h"
 #include "render/slices.h"
+#include "render/trace/traced_scene.h"
 
 struct tuff_renderer {
     tuff_renderer_desc desc;
@@ -18,6 +22,7 @@ struct tuff_renderer {
     uint64_t shape_revision; // changes with anything that could change a shadow
     uint64_t revision;       // changes with anything that could change a picture
     bool deferred_failed;
+    tuff_mode last_mode;
     ring ring;
 
     TUFF_ARRAY(view) views;
@@ -27,6 +32,10 @@ struct tuff_renderer {
     depth_pyramid pyramid;
     shadow_cache shadows;
     forward_targets forward;
+    traced_scene traced;
+    traced_sky sky;
+    oidn *denoiser;
+    tuff_guides guides;
     temporal_history history;
     uint64_t empty_layers; // the id of the scratch memory that blending has left all zero
 };

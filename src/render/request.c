@@ -8,7 +8,7 @@
 
 enum {
     DEFAULT_SIDE = 1024,
-    DEFAULT_SAMPLES = 4,
+    MAX_BOUNCES = 200,
     MAX_SIDE = 16384,
     MAX_PIXELS = 1 << 26,
     MAX_SAMPLES = 65536,
@@ -17,11 +17,25 @@ enum {
 
 static const tuff_features deferred_features = TUFF_FEATURE_ATOMICS_64 | TUFF_FEATURE_SUBGROUP_ARITHMETIC;
 
+static const struct mode_defaults {
+    uint32_t samples, bounces;
+    float light_angle;
+    tuff_denoiser denoiser;
+} mode_defaults[] = {
+    [TUFF_MODE_DEFERRED] = {4, 0, 0, TUFF_DENOISE_NONE}, [TUFF_MODE_FORWARD] = {4, 0, 0, TUFF_DENOISE_NONE},
+    [TUFF_MODE_HYBRID] = {4, 1, 2, TUFF_DENOISE_ATROUS}, [TUFF_MODE_REALTIME] = {4, 3, 2, TUFF_DENOISE_ATROUS},
+    [TUFF_MODE_PATH] = {128, 32, 0, TUFF_DENOISE_NONE},
+};
+
 static tuff_request with_defaults(tuff_request r) {
+    const struct mode_defaults *usual = &mode_defaults[r.mode];
     if (!r.view_count) r.view_count = 1;
     if (!r.width) r.width = DEFAULT_SIDE;
     if (!r.height) r.height = DEFAULT_SIDE;
-    if (!r.samples) r.samples = r.temporal ? 1 : DEFAULT_SAMPLES;
+    if (!r.samples) r.samples = r.temporal ? 1 : usual->samples;
+    r.bounces = r.bounces == TUFF_DIRECT_LIGHT_ONLY ? 0 : r.bounces ? r.bounces : usual->bounces;
+    r.light_angle = r.light_angle < 0 ? 0 : r.light_angle == 0 ? usual->light_angle : r.light_angle;
+    if (r.denoiser == TUFF_DENOISE_BY_MODE) r.denoiser = r.denoise ? TUFF_DENOISE_CUSTOM : usual->denoiser;
     return r;
 }
 
@@ -45,7 +59,13 @@ static tuff_status check_fields(const tuff_request *r) {
         return TUFF_FAIL(TUFF_ERROR_LIMIT, "%u views; the limit is %d", r->view_count, MAX_VIEWS);
     if (r->temporal && r->view_count > 1)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "a temporal request has one view, not %u", r->view_count);
-    TUFF_TRY(check_choice("mode", r->mode, TUFF_MODE_PATH));
+    if (r->bounces > MAX_BOUNCES)
+        return TUFF_FAIL(TUFF_ERROR_LIMIT, "%u bounces; the limit is %d", r->bounces, MAX_BOUNCES);
+    if (r->denoiser == TUFF_DENOISE_CUSTOM && !r->denoise)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "TUFF_DENOISE_CUSTOM needs a `denoise` function");
+    TUFF_TRY(check_choice("denoiser", r->denoiser, TUFF_DENOISE_CUSTOM));
+    TUFF_TRY(check_choice("sampling", r->sampling, TUFF_SAMPLING_MATERIALS));
+    TUFF_TRY(check_range("light_angle", r->light_angle, 0, 90));
     TUFF_TRY(check_choice("raster", r->raster, TUFF_RASTER_MESH));
     TUFF_TRY(check_choice("color_format", r->color_format, TUFF_COLOR_LINEAR32));
     TUFF_TRY(check_choice("background", r->background, TUFF_BACKGROUND_COLOR));
@@ -57,6 +77,8 @@ static tuff_status check_fields(const tuff_request *r) {
 
 static tuff_status check_transforms(const tuff_request *r, const resident_scene *scene) {
     if (!r->transforms) return TUFF_OK;
+    if (mode_is_traced(r->mode))
+        return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "traced modes take no `transforms`; use tuff_renderer_set_instances");
     if (r->transform_count == 0 || r->transform_count > scene->instances.placed.count)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "`transform_count` is %u; it must be from 1 to the scene's %zu instances",
                          r->transform_count, scene->instances.placed.count);
@@ -99,8 +121,7 @@ static tuff_status choose_rasteriser(frame *f) {
         f->rasteriser = RASTERISER_VERTEX;
         return require(f, TUFF_FEATURE_FRAGMENT_STORES, "forward mode");
     }
-    if (f->request.mode != TUFF_MODE_DEFERRED)
-        return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this version of Tuff has no traced modes");
+    if (mode_is_traced(f->request.mode)) TUFF_TRY(require(f, TUFF_FEATURE_RAY_TRACING, "a traced mode"));
     if (f->request.raster == TUFF_RASTER_MESH) {
         f->rasteriser = RASTERISER_MESH;
         return require(f, deferred_features | TUFF_FEATURE_MESH_SHADERS | TUFF_FEATURE_FRAGMENT_STORES,
@@ -130,7 +151,15 @@ static tuff_status prepare_views(frame *f) {
     return TUFF_OK;
 }
 
+static tuff_status prepare_tracing(const frame *f) {
+    tuff_renderer *renderer = f->renderer;
+    if (f->request.denoiser == TUFF_DENOISE_OIDN) TUFF_TRY(oidn_load(&renderer->denoiser));
+    TUFF_TRY(traced_scene_prepare(f->rec, &renderer->traced, f->scene, renderer->revision));
+    return traced_sky_prepare(f->rec, &renderer->sky, &f->environment);
+}
+
 tuff_status request_prepare(tuff_renderer *renderer, const tuff_request *request, frame *out) {
+    TUFF_TRY(check_choice("mode", request->mode, TUFF_MODE_PATH));
     resident_scene *scene = &renderer->scene;
     *out = (frame){.renderer = renderer,
                    .rec = &renderer->rec,
@@ -142,7 +171,7 @@ tuff_status request_prepare(tuff_renderer *renderer, const tuff_request *request
     TUFF_TRY(choose_rasteriser(out));
     TUFF_TRY(resident_scene_commit(out->rec, scene));
     TUFF_TRY(prepare_views(out));
-    out->tables =
-        (gpu_scene){scene->instances.layout.table.gpu, scene->instances.table.gpu, scene->materials.table.gpu};
-    return environment_prepare(out->rec, &renderer->environment, request->environment_rotation, &out->environment);
+    out->tables = resident_scene_tables(scene);
+    TUFF_TRY(environment_prepare(out->rec, &renderer->environment, request->environment_rotation, &out->environment));
+    return mode_is_traced(request->mode) ? prepare_tracing(out) : TUFF_OK;
 }

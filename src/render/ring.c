@@ -63,32 +63,41 @@ static tuff_status reserve(tuff_device *device, tuff_memory *memory, uint64_t si
     return memory->id ? TUFF_OK : tuff_last_status();
 }
 
-static tuff_status record_and_submit(frame *f, ring_slot *slot) {
-    recorder *rec = f->rec;
-    f->color = slot->result.color.gpu;
-    for (size_t i = 0; i < TUFF_AOV_COUNT; i++) f->aovs[i] = slot->result.aovs[i].gpu;
-    slot->is_profiled = f->request.profile;
+// What a lost list was to leave behind for later requests is not there.
+static void forget_leftovers(tuff_renderer *renderer) {
+    renderer->shape_revision++;
+    renderer->empty_layers = 0;
+    renderer->history.frames = 0;
+}
+
+static tuff_status record(frame f, ring_slot *slot, bool may_rehearse) {
+    recorder *rec = f.rec;
+    f.color = slot->result.color.gpu;
+    for (size_t i = 0; i < TUFF_AOV_COUNT; i++) f.aovs[i] = slot->result.aovs[i].gpu;
+    slot->is_profiled = f.request.profile;
     if (slot->is_profiled) TUFF_TRY(profile_start(rec->device, &slot->timed));
 
     recorder_begin(rec);
+    rec->may_rehearse = may_rehearse;
     rec->timed = slot->is_profiled ? &slot->timed : NULL;
-    // Counted in GPU memory: reading the host's would wait for the copy of the request before.
-    f->work_done = recorder_scratch(rec, SCRATCH_WORK_DONE, sizeof(gpu_work_done));
-    tuff_cmd_wait(rec->cmd, f->request.after);
+    // Counted in GPU memory, where the rasteriser need not wait for it.
+    f.work_done = recorder_scratch(rec, SCRATCH_WORK_DONE, sizeof(gpu_work_done));
+    tuff_cmd_wait(rec->cmd, f.request.after);
     tuff_cmd_timestamp(rec->cmd, slot->figures.gpu + offsetof(figures, started));
-    tuff_cmd_fill(rec->cmd, f->work_done, 0, sizeof(gpu_work_done));
-    frame_record(f);
-    tuff_cmd_copy(rec->cmd, slot->figures.gpu + offsetof(figures, work), f->work_done, sizeof(gpu_work_done));
+    tuff_cmd_fill(rec->cmd, f.work_done, 0, sizeof(gpu_work_done));
+    frame_record(&f);
+    tuff_cmd_copy(rec->cmd, slot->figures.gpu + offsetof(figures, work), f.work_done, sizeof(gpu_work_done));
     tuff_cmd_timestamp(rec->cmd, slot->figures.gpu + offsetof(figures, finished));
     rec->timed = NULL;
-    tuff_status status = recorder_submit(rec, &slot->ticket);
-    if (status != TUFF_OK) {
-        // What the lost list was to leave behind is not there.
-        f->renderer->shape_revision++;
-        f->renderer->empty_layers = 0;
-        f->renderer->history.frames = 0;
-    }
+    tuff_status status = rec->is_rehearsal ? rec->status : recorder_submit(rec, &slot->ticket);
+    if (status != TUFF_OK || rec->is_rehearsal) forget_leftovers(f.renderer);
     return status;
+}
+
+static tuff_status record_and_submit(const frame *f, ring_slot *slot) {
+    // A history is worth more than the time that a rehearsal saves.
+    TUFF_TRY(record(*f, slot, f->renderer->history.frames == 0));
+    return f->rec->is_rehearsal ? record(*f, slot, false) : TUFF_OK;
 }
 
 // The transfer queue copies one request while the next is drawn.
@@ -119,6 +128,14 @@ static tuff_status submit(tuff_renderer *renderer, const tuff_request *request, 
                          "; ask for fewer views at a time",
                          size, limit);
 
+    // Only the images of the mode in use exist.
+    if (r->mode != renderer->last_mode) {
+        recorder_trim(&renderer->rec);
+        forward_targets_free(device, &renderer->forward);
+        forget_leftovers(renderer);
+    }
+    renderer->last_mode = r->mode;
+
     ring_slot *slot = &slots->slots[slots->submitted % TUFF_RENDER_SLOTS];
     bool is_copied = !r->keep_on_gpu && !caller_waits && tuff_queue_is_real(device, TUFF_QUEUE_TRANSFER);
     bool is_on_device = r->keep_on_gpu || is_copied;
@@ -130,8 +147,7 @@ static tuff_status submit(tuff_renderer *renderer, const tuff_request *request, 
     place_outputs(&slot->result, r, is_on_device ? &slot->on_device : &slot->on_host,
                   r->keep_on_gpu ? NULL : slot->on_host.cpu);
 
-    frame first_try = f;
-    tuff_status status = record_and_submit(&first_try, slot);
+    tuff_status status = record_and_submit(&f, slot);
     bool is_refused = status == TUFF_ERROR_UNSUPPORTED || status == TUFF_ERROR_SYSTEM;
     if (is_refused && request_fall_back(&f, tuff_last_error())) status = record_and_submit(&f, slot);
     TUFF_TRY(status);
@@ -159,6 +175,7 @@ static tuff_status answer(tuff_renderer *renderer, uint64_t timeout_ns, tuff_res
     *result = slot->result;
     result->gpu_ms = tuff_timestamp_ns(renderer->rec.device, measured->started, measured->finished) / 1e6;
     result->meshlets_drawn = measured->work.meshlets;
+    result->rays_traced = measured->work.rays;
     if (slot->is_profiled) profile_finish(renderer->rec.device, &slot->timed, measured->started, result);
     return TUFF_OK;
 }

@@ -2,9 +2,12 @@ add_library(tuff_test_stage STATIC stage.c)
 tuff_configure_target(tuff_test_stage)
 target_link_libraries(tuff_test_stage PUBLIC tuff_render tuff_models tuff_test_support)
 
-foreach(topic culling lighting live materials post raster requests transparency)
+foreach(topic culling lighting live materials post raster requests tracing transparency)
   tuff_add_test(render_${topic} SOURCES ${topic}.c LIBRARIES tuff_test_stage)
 endforeach()
+
+tuff_add_test(render_lobes SOURCES lobes.c LIBRARIES tuff_test_support)
+tuff_add_shaders(test_render_lobes lobes.comp INCLUDES ${PROJECT_SOURCE_DIR}/src)
 
 # The layout test is compiled from the offsets in the renderer's own SPIR-V.
 get_target_property(shaders tuff_render SOURCES)

@@ -1,6 +1,6 @@
 // The structs that C and GLSL share have the same layout in both.
 #include "base/sizes.h"
-#include "render/shared/passes.h"
+#include "render/shared/tracing.h"
 #include "support/gpu.h"
 
 #define MEMBER(type, member, offset) {#type "." #member, offsetof(type, member), offset},

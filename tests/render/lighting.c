@@ -255,7 +255,7 @@ static void ambient_occlusion_darkens_corners_only(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ON_BOTH_MODES(lamps_and_spots_fall_off_as_specified),
+        ON_ALL_MODES(lamps_and_spots_fall_off_as_specified),
         ON_BOTH_MODES(hundreds_of_lights_add_up),
         ON_EVERY_PATH(a_sun_casts_a_shadow_at_any_scale),
         ON_EVERY_PATH(lamps_and_spots_cast_shadows),

@@ -44,6 +44,7 @@ static void materials_and_lights_change(void **state) {
     stage_render_again(s);
     assert_values(color_at(s, 32, 32), 1e-4, 1, 0.5, 0, 1);
 
+    s->request.samples = 4; // rays pass or stop, so a quarter takes four
     tuff_material veil = blended(1, 1, 1, 0.25f);
     veil.maps[TUFF_MAP_BASE_COLOR] = map;
     assert_ok(tuff_renderer_set_material(s->renderer, 0, &veil));
@@ -184,10 +185,13 @@ static void a_refused_change_changes_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ON_EVERY_PATH(instances_move_hide_come_and_go),
-        ON_BOTH_MODES(materials_and_lights_change),
+        ON_ALL_MODES(instances_move_hide_come_and_go),
+        ON_PATH(instances_move_hide_come_and_go, mesh),
+        ON_ALL_MODES(materials_and_lights_change),
         ON_DEFAULT_PATH(an_edited_scene_gives_the_bytes_of_a_fresh_one),
-        ON_EVERY_PATH(skins_and_morphs_pose_each_instance_by_itself),
+        ON_PATH(an_edited_scene_gives_the_bytes_of_a_fresh_one, path),
+        ON_ALL_MODES(skins_and_morphs_pose_each_instance_by_itself),
+        ON_PATH(skins_and_morphs_pose_each_instance_by_itself, mesh),
         ON_BOTH_MODES(transforms_can_come_from_gpu_memory),
         ON_DEFAULT_PATH(a_refused_change_changes_nothing),
     };

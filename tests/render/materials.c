@@ -247,18 +247,20 @@ static void a_scene_holds_4096_textures(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ON_BOTH_MODES(metals_and_dielectrics_follow_the_specification),
+        ON_ALL_MODES(metals_and_dielectrics_follow_the_specification),
         ON_BOTH_MODES(white_materials_vanish_in_a_furnace),
         ON_DEFAULT_PATH(clearcoat_reflects_over_a_dimmed_base),
+        ON_PATH(clearcoat_reflects_over_a_dimmed_base, path),
         ON_DEFAULT_PATH(sheen_follows_its_distribution),
-        ON_BOTH_MODES(anisotropy_stretches_the_highlight_along_its_direction),
+        ON_PATH(sheen_follows_its_distribution, path),
+        ON_ALL_MODES(anisotropy_stretches_the_highlight_along_its_direction),
         ON_DEFAULT_PATH(a_thin_film_interferes),
         ON_BOTH_MODES(maps_are_decoded_and_use_their_channels),
-        ON_BOTH_MODES(maps_wrap_and_transform),
+        ON_ALL_MODES(maps_wrap_and_transform),
         ON_BOTH_MODES(minified_maps_are_filtered_anisotropically),
-        ON_BOTH_MODES(normal_maps_tilt_right_and_up),
+        ON_ALL_MODES(normal_maps_tilt_right_and_up),
         ON_DEFAULT_PATH(normals_survive_uneven_scale),
-        ON_BOTH_MODES(vertex_colours_are_interpolated_in_perspective),
+        ON_ALL_MODES(vertex_colours_are_interpolated_in_perspective),
         ON_DEFAULT_PATH(a_scene_holds_4096_textures),
     };
     return RUN_STAGE_TESTS(tests);

@@ -287,6 +287,7 @@ static void vertices_far_from_their_origin_stay_exact(void **state) {
     FOR_EACH_PIXEL(s, x, y) {
         double px = x_of_pixel(x) - 0.01, py = y_of_pixel(y);
         assert_near(*aov_at(s, TUFF_AOV_DEPTH, x, y), px > -0.7 && py > -0.7 && px + py < 0, 1e-5);
+        assert_near(color_at(s, x, y)[3], px > -0.7 && py > -0.7 && px + py < 0, 0);
     }
 }
 
@@ -321,15 +322,20 @@ int main(void) {
         ON_EVERY_PATH(random_triangles_match_a_ray_caster),
         ON_EVERY_PATH(a_floor_reaches_from_behind_the_eye_to_the_horizon),
         ON_EVERY_PATH(nothing_is_clipped_beyond_a_millionth_of_the_scene),
-        ON_EVERY_PATH(an_orthographic_view_starts_at_the_eye),
+        ON_ALL_MODES(an_orthographic_view_starts_at_the_eye),
+        ON_PATH(an_orthographic_view_starts_at_the_eye, mesh),
         ON_EVERY_PATH(the_later_instance_wins_a_tie),
-        ON_EVERY_PATH(only_fronts_show_unless_double_sided),
-        ON_EVERY_PATH(a_mask_cuts_colour_and_depth_at_its_cutoff),
-        ON_EVERY_PATH(any_number_of_samples_measures_coverage),
-        ON_EVERY_PATH(lines_and_points_are_one_pixel_wide),
+        ON_ALL_MODES(only_fronts_show_unless_double_sided),
+        ON_PATH(only_fronts_show_unless_double_sided, mesh),
+        ON_ALL_MODES(a_mask_cuts_colour_and_depth_at_its_cutoff),
+        ON_PATH(a_mask_cuts_colour_and_depth_at_its_cutoff, mesh),
+        ON_ALL_MODES(any_number_of_samples_measures_coverage),
+        ON_PATH(any_number_of_samples_measures_coverage, mesh),
+        ON_ALL_MODES(lines_and_points_are_one_pixel_wide),
+        ON_PATH(lines_and_points_are_one_pixel_wide, mesh),
         ON_DEFAULT_PATH(a_full_queue_drops_nothing),
         ON_BOTH_MODES(scale_and_place_change_nothing),
-        ON_BOTH_MODES(vertices_far_from_their_origin_stay_exact),
+        ON_ALL_MODES(vertices_far_from_their_origin_stay_exact),
         ON_PATH(paths_agree_on_what_is_visible, mesh),
         ON_PATH(paths_agree_on_what_is_visible, forward),
     };

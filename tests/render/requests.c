@@ -73,7 +73,7 @@ static void each_view_sees_its_own_world(void **state) {
     stage *s = stage_begin(state);
     uint32_t mesh = add_square_mesh(s, unlit(1, 1, 1)), *worlds = model_alloc(&s->model, VIEWS, sizeof *worlds);
     tuff_camera *cameras = model_alloc(&s->model, VIEWS, sizeof *cameras);
-    uint32_t views = s->request.mode == TUFF_MODE_FORWARD ? 30 : VIEWS;
+    uint32_t views = s->request.mode == TUFF_MODE_DEFERRED ? VIEWS : 30;
     for (uint32_t i = 0; i < views; i++) {
         model_place(&s->model, mesh, model_move((vec3d){0, 0, -(double)i}, 2))->world = 10 * (views - i);
         worlds[i] = i == 7 ? 5 : 10 * (views - i); // nothing is in world 5
@@ -165,10 +165,13 @@ static void bad_requests_name_their_fault(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_DEFAULT_PATH(results_say_which_request_they_answer),
-        ON_EVERY_PATH(a_view_is_the_same_alone_and_in_a_batch),
-        ON_EVERY_PATH(each_view_sees_its_own_world),
+        ON_ALL_MODES(a_view_is_the_same_alone_and_in_a_batch),
+        ON_PATH(a_view_is_the_same_alone_and_in_a_batch, mesh),
+        ON_ALL_MODES(each_view_sees_its_own_world),
+        ON_PATH(each_view_sees_its_own_world, mesh),
         ON_DEFAULT_PATH(pixels_can_stay_on_the_gpu),
-        ON_EVERY_PATH(an_empty_scene_is_transparent),
+        ON_ALL_MODES(an_empty_scene_is_transparent),
+        ON_PATH(an_empty_scene_is_transparent, mesh),
         ON_DEFAULT_PATH(forward_mode_stands_in_without_wide_atomics),
         ON_DEFAULT_PATH(bad_requests_name_their_fault),
     };

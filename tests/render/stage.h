@@ -14,13 +14,14 @@ typedef struct path {
     tuff_features needs;
 } path;
 
-extern const path compute_path, mesh_path, forward_path;
+extern const path compute_path, mesh_path, forward_path, hybrid_path, realtime_path, path_path;
 
 #define ON_PATH(test, name) {#test " (" #name ")", test, NULL, stage_end, (void *)&name##_path}
 #define ON_DEFAULT_PATH(test) ON_PATH(test, compute)
 #define ON_EVERY_PATH(test) ON_PATH(test, compute), ON_PATH(test, mesh), ON_PATH(test, forward)
 // For shading, which the two deferred paths share.
 #define ON_BOTH_MODES(test) ON_PATH(test, compute), ON_PATH(test, forward)
+#define ON_ALL_MODES(test) ON_BOTH_MODES(test), ON_PATH(test, hybrid), ON_PATH(test, path)
 
 typedef struct stage {
     tuff_device *device;

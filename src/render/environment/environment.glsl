@@ -9,12 +9,16 @@ vec3 to_environment(gpu_environment environment, vec3 d) {
     return vec3(turn.x * d.x - turn.y * d.z, d.y, turn.y * d.x + turn.x * d.z);
 }
 
+// Where a direction of the environment's own lies in its image, from 0 to 1.
+vec2 environment_coordinates(vec3 d) {
+    float around = d.x == 0.0 && d.z == 0.0 ? 0.0 : atan(d.z, d.x);
+    return clamp(vec2(0.5 + around / (2.0 * PI), atan(length(d.xz), d.y) / PI), 0.0, 1.0);
+}
+
 // The source image, filtered here because devices need not filter 32-bit floats.
 vec3 environment_radiance(gpu_environment environment, vec3 direction) {
     if (is_null(environment.pixels)) return environment.color;
-    vec3 d = to_environment(environment, direction);
-    float around = d.x == 0.0 && d.z == 0.0 ? 0.0 : atan(d.z, d.x);
-    vec2 at = vec2(0.5 + around / (2.0 * PI), atan(length(d.xz), d.y) / PI) * vec2(environment.size) - 0.5;
+    vec2 at = environment_coordinates(to_environment(environment, direction)) * vec2(environment.size) - 0.5;
     ivec2 size = ivec2(environment.size), low = ivec2(floor(at));
     ivec2 x = (low.x + ivec2(0, 1) + size.x) % size.x, y = clamp(low.y + ivec2(0, 1), 0, size.y - 1) * size.x;
     vec2 share = at - vec2(low);

@@ -134,4 +134,13 @@ Material material_at(gpu_scene scene, Surface s, bool either_side) {
     return m;
 }
 
+// An unlit material has no emission, but a line or point that only lacks normals keeps its own.
+vec3 unlit_color(Material m) { return m.base_color + m.emissive; }
+
+// Where to ask whether a punctual light is shadowed. Where it grazes a coarse mesh, the facets would shadow the smooth
+// surface that they stand for.
+vec3 shadow_receiver(Surface s, Material m, float facing) {
+    return s.position + (m.is_back || facing < 0.0 ? 0.0 : saturate(1.5 - 2.0 * facing)) * s.bulge;
+}
+
 #endif

@@ -53,34 +53,41 @@ static tuff_address record_bloom(frame *f, const batch *b, tuff_address colors) 
 
 // Whether two requests with the same camera average to the same light. Later steps, such as exposure, may differ.
 static bool shows_the_same(const tuff_request *a, const tuff_request *b) {
-    return a->mode == b->mode && a->environment_rotation == b->environment_rotation && a->no_shadows == b->no_shadows &&
-           a->no_ambient_occlusion == b->no_ambient_occlusion && !a->transforms && !b->transforms &&
+    return a->environment_rotation == b->environment_rotation && a->no_shadows == b->no_shadows &&
+           a->no_ambient_occlusion == b->no_ambient_occlusion && a->bounces == b->bounces &&
+           a->light_angle == b->light_angle && !a->transforms && !b->transforms &&
            (a->background == TUFF_BACKGROUND_ENVIRONMENT) == (b->background == TUFF_BACKGROUND_ENVIRONMENT);
 }
 
-static tuff_address record_temporal(frame *f, const batch *b, tuff_address colors, tuff_address visibility) {
+history_step post_advance_history(frame *f, uint64_t size) {
     temporal_history *history = &f->renderer->history;
-    if (history->request.width != f->request.width || history->request.height != f->request.height) history->frames = 0;
-    uint64_t color_size = batch_pixels(b) * sizeof(vec4),
-             half_size = tuff_align_up(color_size + batch_pixels(b) * sizeof(float), 16);
-    tuff_address start = recorder_scratch(f->rec, SCRATCH_HISTORY, 2 * half_size);
-    tuff_address older = start + history->frames % 2 * half_size, newer = start + (history->frames + 1) % 2 * half_size;
+    size = tuff_align_up(size, 16);
+    tuff_address start = recorder_scratch(f->rec, SCRATCH_HISTORY, 2 * size);
+    history_step step = {start + history->frames % 2 * size, start + (history->frames + 1) % 2 * size,
+                         slice_of(&f->views[0], (uvec2){f->request.width, f->request.height}, (sample_offset){0}),
+                         history->slice, .has_history = history->frames > 0};
+    step.moved = history->revision != f->renderer->revision || !shows_the_same(&history->request, &f->request) ||
+                 !slices_are_equal(&step.current, &step.previous, 1);
+    *history = (temporal_history){history->frames + 1, f->renderer->revision, f->request, .slice = step.current};
+    return step;
+}
 
+static tuff_address record_temporal(frame *f, const batch *b, tuff_address colors, tuff_address visibility) {
+    uint64_t color_size = batch_pixels(b) * sizeof(vec4);
+    history_step step = post_advance_history(f, color_size + batch_pixels(b) * sizeof(float));
     gpu_temporal_args args = {b->gpu,
                               visibility,
                               colors,
-                              older,
-                              older + color_size,
-                              newer,
-                              newer + color_size,
-                              .current = slice_of(&f->views[0], b->gpu.size, (sample_offset){0}),
-                              .previous = history->slice,
-                              .has_history = history->frames > 0};
-    args.moved = history->revision != f->renderer->revision || !shows_the_same(&history->request, &f->request) ||
-                 !slices_are_equal(&args.current, &args.previous, 1);
+                              step.older,
+                              step.older + color_size,
+                              step.newer,
+                              step.newer + color_size,
+                              step.current,
+                              step.previous,
+                              step.has_history,
+                              step.moved};
     record_pixels(f->rec, &temporal_kernel, 0, RECORD_ARGS(f->rec, args), b->gpu.size, 1);
-    *history = (temporal_history){history->frames + 1, f->renderer->revision, f->request, args.current};
-    return newer;
+    return step.newer;
 }
 
 static void record_output(frame *f, const batch *b, gpu_resolve_args args) {
@@ -93,6 +100,14 @@ static void record_output(frame *f, const batch *b, gpu_resolve_args args) {
         args.background[i] = i < 3 ? srgb_to_linear((float)r->background_color[i] / 255) : 1;
     record_row(f->rec, &resolve_kernel, is_linear ? RESOLVE_TO_LINEAR : RESOLVE_TO_SRGB, RECORD_ARGS(f->rec, args),
                b->view_count * batch_pixels(b));
+}
+
+void post_finish(frame *f, const batch *b, tuff_address colors) {
+    gpu_resolve_args args = {
+        .batch = b->gpu, .colors = f->request.bloom > 0 ? record_bloom(f, b, colors) : colors, .weight = 1};
+    args.batch.slice_count = b->view_count;
+    args.batch.samples = 1;
+    record_output(f, b, args);
 }
 
 void post_record(frame *f, const batch *b, tuff_address colors, tuff_address visibility) {
@@ -110,12 +125,5 @@ void post_record(frame *f, const batch *b, tuff_address colors, tuff_address vis
     }
     args.target = recorder_scratch(f->rec, SCRATCH_SUMS, b->view_count * batch_pixels(b) * sizeof(vec4));
     record_row(f->rec, &resolve_kernel, RESOLVE_TO_SUMS, RECORD_ARGS(f->rec, args), b->view_count * batch_pixels(b));
-    if (!is_last) return;
-
-    gpu_resolve_args finished = {.batch = b->gpu, .colors = args.target, .weight = 1};
-    finished.batch.slice_count = b->view_count;
-    finished.batch.samples = 1;
-    if (r->temporal) finished.colors = record_temporal(f, b, finished.colors, visibility);
-    if (r->bloom > 0) finished.colors = record_bloom(f, b, finished.colors);
-    record_output(f, b, finished);
+    if (is_last) post_finish(f, b, r->temporal ? record_temporal(f, b, args.target, visibility) : args.target);
 }

@@ -21,10 +21,9 @@ void resolve(uint place) {
         }
         sum += color;
     }
-    // Division is not exact on a GPU, and a covered pixel's alpha must be.
-    vec4 color = vec4(sum.rgb / args.weight, sum.a == args.weight ? 1.0 : sum.a / args.weight);
+    vec4 color = mean_of(sum, args.weight);
     if (VARIANT == RESOLVE_TO_SUMS) {
-        args.target.at[place] = args.weight == 1.0 ? sum : color;
+        args.target.at[place] = color;
         return;
     }
 

@@ -98,7 +98,11 @@ void keep_nearest(uint place, uint id, uint key) {
 
 void insert_layer(uint slice, uvec2 pixel, uint id, uint key) {
     uint64_t carried = pack64(uvec2(id, key));
-    for (uint layer = 0u; layer < MAX_LAYERS; layer++) {
+    // A layer that is nearer now stays so, and reading is cheaper than an atomic that changes nothing.
+    uint first = 0u;
+    while (first < MAX_LAYERS && RASTER.layers.planes.at[layer_index(RASTER.batch, RASTER.layers, first | 3u, slice, pixel)].y > key)
+        first += 4u;
+    for (uint layer = first; layer < MAX_LAYERS; layer++) {
         uint place = layer_index(RASTER.batch, RASTER.layers, layer, slice, pixel);
         carried = min(carried, atomicMax(WideWords(RASTER.layers.planes).at[place], carried));
         if (carried == 0ul) return;

@@ -68,7 +68,7 @@ static void draw_classes(frame *f, const batch *b, gpu_raster_args args, uint32_
     cull_record(f, variant, on_gpu, args.counters, (uint64_t)b->gpu.slice_count * args.max_draws);
 
     bool uses_mesh_shaders = f->rasteriser == RASTERISER_MESH;
-    bool has_lines = (f->scene->materials.opaque_features | f->scene->materials.layered_features) & FEATURE_LINES;
+    bool has_lines = materials_features(&f->scene->materials) & FEATURE_LINES;
     if (uses_mesh_shaders)
         hardware_draw_meshlets(f, &args, on_gpu, variant, meshlets);
     else
@@ -104,7 +104,7 @@ static void draw(frame *f, const batch *b, gpu_raster_args args, uint32_t target
     args.phase = f->request.no_culling ? PHASE_UNCULLED : PHASE_ALL;
     args.band_count = f->rasteriser == RASTERISER_VERTEX || target == TARGET_LAYERS ? 1 : cull_band_count(f, b);
     uint64_t meshlets = reserve_queues(f, b, &args);
-    if (meshlets == 0) return;
+    if (meshlets == 0 || args.classes == 0) return;
     if (args.band_count > 1)
         draw_bands(f, b, args, target, meshlets);
     else
@@ -129,6 +129,14 @@ void raster_opaque(frame *f, const batch *b, tuff_address fragments) {
 
 void raster_surfaces(frame *f, const batch *b, tuff_address fragments) {
     clear_and_draw(f, b, fragments, TARGET_VISIBILITY, CLASS_OPAQUE | CLASS_MASKED | CLASS_LAYERED);
+}
+
+void raster_for_rays(frame *f, const batch *b, tuff_address fragments, bool with_triangles) {
+    clear_and_draw(f, b, fragments, TARGET_VISIBILITY, with_triangles ? CLASS_OPAQUE | CLASS_MASKED : 0);
+    uint32_t remaining = CLASS_LAYERED | (with_triangles ? 0 : CLASS_OPAQUE | CLASS_MASKED);
+    if (materials_features(&f->scene->materials) & FEATURE_LINES)
+        draw(f, b, (gpu_raster_args){.target = fragments, .classes = remaining, .skips_triangles = 1},
+             TARGET_VISIBILITY);
 }
 
 void raster_shadows(frame *f, const batch *b, tuff_address keys) {

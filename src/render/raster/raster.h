@@ -7,13 +7,16 @@
 // The most slices whose meshlets are sure to fit the queues.
 uint32_t raster_max_slices(const frame *f);
 
-// Each of these three clears its target first.
+// Each of these four clears its target first.
 
 // The nearest fragments that are not layered.
 void raster_opaque(frame *f, const batch *b, tuff_address fragments);
 
 // The nearest fragments of any material whose alpha is at least a half.
 void raster_surfaces(frame *f, const batch *b, tuff_address fragments);
+
+// What traced modes take from the rasteriser: lines and points, and if asked the triangles that are not layered.
+void raster_for_rays(frame *f, const batch *b, tuff_address fragments, bool with_triangles);
 
 // The depth keys of the nearest surfaces that stop at least half of the light, from either side.
 void raster_shadows(frame *f, const batch *b, tuff_address keys);

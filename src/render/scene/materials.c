@@ -89,6 +89,7 @@ static tuff_status describe(tuff_device *device, materials *set, const tuff_mate
 
 static void remember(resident_material *material, const gpu_material *gpu) {
     material->flags = gpu->flags;
+    material->emits = gpu->emissive[0] + gpu->emissive[1] + gpu->emissive[2] > 0;
     material->features = features_of(gpu) | (material->is_on_lines ? FEATURE_LINES : 0);
 }
 

@@ -7,6 +7,7 @@
 
 typedef struct resident_material {
     uint32_t flags, features;
+    bool emits;
     bool is_used, is_on_lines; // by some primitive; by some line or point
 } resident_material;
 
@@ -18,6 +19,10 @@ typedef struct materials {
     // Over the materials in use.
     uint32_t classes, opaque_features, layered_features;
 } materials;
+
+static inline uint32_t materials_features(const materials *set) {
+    return set->opaque_features | set->layered_features;
+}
 
 // `scene` has been checked. Call materials_free after a failure too.
 tuff_status materials_create(recorder *rec, const tuff_scene *scene, const geometry *meshes, materials *out);

@@ -33,21 +33,31 @@ static void place_array(tuff_address *address, tuff_address *end, uint64_t count
     *end += tuff_align_up(count * item_size, 16);
 }
 
+// The posed copy of a primitive, with its arrays from `end` on.
+static gpu_primitive place_primitive(const resident_primitive *rest, tuff_address *end) {
+    gpu_primitive row = rest->gpu;
+    if (!can_move(rest)) return row;
+    row.radius = -1;
+    place_array(&row.meshlets, end, row.meshlet_count, sizeof(gpu_meshlet));
+    place_array(&row.positions, end, row.vertex_count, sizeof(vec3));
+    place_array(&row.normals, end, row.vertex_count, sizeof(vec3));
+    place_array(&row.tangents, end, row.vertex_count, sizeof(vec4));
+    return row;
+}
+
 // Fills `rows` for memory at `start`, and gives the size that it needs.
 static uint64_t lay_out(const geometry *meshes, const resident_mesh *mesh, tuff_address start, gpu_primitive *rows) {
     tuff_address end = start + mesh->primitive_count * sizeof *rows;
-    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        const resident_primitive *rest = &meshes->primitives[mesh->first_primitive + i];
-        gpu_primitive *row = &rows[i];
-        *row = rest->gpu;
-        if (!can_move(rest)) continue;
-        row->radius = -1;
-        place_array(&row->meshlets, &end, row->meshlet_count, sizeof(gpu_meshlet));
-        place_array(&row->positions, &end, row->vertex_count, sizeof(vec3));
-        place_array(&row->normals, &end, row->vertex_count, sizeof(vec3));
-        place_array(&row->tangents, &end, row->vertex_count, sizeof(vec4));
-    }
+    for (uint32_t i = 0; i < mesh->primitive_count; i++)
+        rows[i] = place_primitive(&meshes->primitives[mesh->first_primitive + i], &end);
     return end - start;
+}
+
+void pose_move_geometries(const pose *posed, const geometry *meshes, tuff_geometry *geometries) {
+    const resident_mesh *mesh = posed->mesh;
+    tuff_address end = posed->memory.gpu + mesh->primitive_count * sizeof(gpu_primitive);
+    for (uint32_t i = 0; i < mesh->primitive_count; i++)
+        geometries[i].vertices = place_primitive(&meshes->primitives[mesh->first_primitive + i], &end).positions;
 }
 
 static tuff_status allocate(tuff_device *device, const geometry *meshes, pose *posed, gpu_primitive *rows) {
@@ -101,6 +111,7 @@ box3d pose_set(pose *posed, const geometry *meshes, const tuff_instance *instanc
     const resident_mesh *mesh = posed->mesh;
     posed->is_skinned = mesh->joint_count > 0 && instance->joint_count > 0;
     posed->is_stale = true;
+    posed->revision++;
     if (posed->is_skinned) memcpy(posed->values, instance->joint_matrices, joint_floats(mesh) * sizeof(float));
     for (uint32_t i = 0; i < mesh->target_count; i++)
         posed->values[joint_floats(mesh) + i] = i < instance->weight_count ? instance->weights[i] : 0;

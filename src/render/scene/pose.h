@@ -8,6 +8,7 @@
 typedef struct pose {
     const resident_mesh *mesh;
     tuff_memory memory; // the mesh's posed gpu_primitives, then their arrays
+    uint64_t revision;  // counts the poses that it has had
     bool is_skinned, is_stale;
     float values[]; // the mesh's joint matrices, then its morph weights
 } pose;
@@ -20,6 +21,9 @@ void pose_destroy(tuff_device *device, pose *posed);
 
 // Takes the instance's joints and weights, and gives a box around the posed mesh.
 box3d pose_set(pose *posed, const geometry *meshes, const tuff_instance *instance);
+
+// Points the geometries of the mesh's primitives at the posed vertices.
+void pose_move_geometries(const pose *posed, const geometry *meshes, tuff_geometry *geometries);
 
 // Vertices come first, and their bounds after a barrier.
 typedef enum pose_step { POSE_VERTICES, POSE_BOUNDS } pose_step;

@@ -29,3 +29,7 @@ tuff_status resident_scene_commit(recorder *rec, resident_scene *scene) {
     TUFF_TRY(instances_commit(rec, &scene->instances, &scene->meshes));
     return lights_commit(rec->device, &scene->lights, scene->instances.origin);
 }
+
+gpu_scene resident_scene_tables(const resident_scene *scene) {
+    return (gpu_scene){scene->instances.layout.table.gpu, scene->instances.table.gpu, scene->materials.table.gpu};
+}

@@ -21,4 +21,6 @@ void resident_scene_free(tuff_device *device, resident_scene *scene);
 // Sends what has changed since the last call.
 tuff_status resident_scene_commit(recorder *rec, resident_scene *scene);
 
+gpu_scene resident_scene_tables(const resident_scene *scene);
+
 #endif

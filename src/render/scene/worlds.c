@@ -29,6 +29,11 @@ world worlds_find(const worlds *layout, uint32_t id) {
     return found ? *found : (world){.id = id, .box = box3d_empty()};
 }
 
+size_t worlds_place(const worlds *layout, uint32_t id) {
+    const world *found = find(layout, id);
+    return found ? (size_t)(found - layout->list.items) : layout->list.count;
+}
+
 box3d worlds_box(const worlds *layout) {
     box3d box = box3d_empty();
     for (size_t i = 0; i < layout->list.count; i++) box_merge(&box, &layout->list.items[i].box);

@@ -34,6 +34,9 @@ tuff_status worlds_update(tuff_device *device, worlds *layout, const geometry *m
 // An id that no instance has gives an empty world.
 world worlds_find(const worlds *layout, uint32_t id);
 
+// Its place in the list, or the list's length for such an id.
+size_t worlds_place(const worlds *layout, uint32_t id);
+
 box3d worlds_box(const worlds *layout);
 
 #endif

@@ -75,8 +75,7 @@ vec3 punctual_light(Surface s, Material m, Lobes lobes, gpu_light light) {
                                  : reflected_light(lobes, to_light);
     if (largest(scattered) <= 0.0) return vec3(0);
 
-    // Where light grazes a coarse mesh, its facets would shadow the smooth surface that they stand for.
-    vec3 receiver = s.position + (m.is_back || from_behind ? 0.0 : saturate(1.5 - 2.0 * facing)) * s.bulge;
+    vec3 receiver = shadow_receiver(s, m, facing);
     return arriving * scattered *
            unshadowed_share(SHADE.lighting, light, receiver, from_behind ? -m.face_normal : m.face_normal, to_light);
 }
@@ -95,9 +94,6 @@ vec3 light_surface(Surface s, Material m, Lobes lobes, uint slice, uvec2 pixel, 
     }
     return total;
 }
-
-// An unlit material has no emission, but a line or point that only lacks normals keeps its own.
-vec3 unlit_color(Material m) { return m.base_color + m.emissive; }
 
 // Leaves room for sums of samples.
 vec3 finite(vec3 color) { return mix(min(color, 1e30), vec3(0), isnan(color)); }

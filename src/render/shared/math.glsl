@@ -44,6 +44,9 @@ vec3 spline_weights(float offset) {
     return vec3(0.5 * square(0.5 - offset), 0.75 - square(offset), 0.5 * square(0.5 + offset));
 }
 
+// Division is not exact on a GPU, and a covered pixel's alpha must be.
+vec4 mean_of(vec4 sum, float count) { return count == 1.0 ? sum : vec4(sum.rgb / count, sum.a == count ? 1.0 : sum.a / count); }
+
 uint pixel_index(uvec2 size, uint slice, uvec2 pixel) { return (slice * size.y + pixel.y) * size.x + pixel.x; }
 
 // Nearer depths have greater keys, and no depth has key zero.

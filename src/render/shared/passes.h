@@ -110,7 +110,7 @@ SHARED_STRUCT(gpu_raster_args) {
     Words mesh_groups;
     gpu_pyramid pyramid;
     uint large_capacity, max_draws, classes, phase;
-    uint band, band_count, key_stride, unused;
+    uint band, band_count, key_stride, skips_triangles;
 };
 
 // The part of a pass that one draw of the graphics pipeline covers.

@@ -1,0 +1,44 @@
+// Choosing among many things in proportion to their weights.
+#ifndef TUFF_RENDER_DISTRIBUTION_GLSL
+#define TUFF_RENDER_DISTRIBUTION_GLSL
+
+#include "render/shared/math.glsl"
+#include "render/shared/tracing.h"
+#include "render/trace/random.glsl"
+
+uint level_start(uint level) { return ((1u << 2u * level) - 1u) / 3u; }
+float sum_of(vec4 v) { return (v.x + v.y) + (v.z + v.w); }
+
+uint weight_place(gpu_distribution d, uint index) { return 4u * level_start(d.level_count - 1u) + index; }
+
+float chance_of(gpu_distribution d, uint index) {
+    // The root's address depends on the index only so that lavapipe masks the load.
+    float total = sum_of(d.nodes.at[index >> 31]);
+    return total > 0.0 ? Floats(d.nodes).at[weight_place(d, index)] / total : 0.0;
+}
+
+// Picks one of four weights, never one that is zero unless all are, and leaves `random` fit for another choice.
+uint choose_of_four(vec4 weights, inout float random) {
+    vec4 starts = vec4(0, weights.x, weights.x + weights.y, weights.x + weights.y + weights.z);
+    float target = random * sum_of(weights);
+    uint chosen = 0u;
+    vec2 span = vec2(0, weights.x);
+    for (uint i = 1u; i < 4u; i++) {
+        if (weights[i] > 0.0 && target >= starts[i]) {
+            chosen = i;
+            span = vec2(starts[i], weights[i]);
+        }
+    }
+    random = span.y > 0.0 ? rescaled(target, span.x, span.y) : 0.0;
+    return chosen;
+}
+
+uint choose(gpu_distribution d, float random) {
+    uint index = 0u, level = 0u;
+    do {
+        index = 4u * index + choose_of_four(d.nodes.at[level_start(level) + index], random);
+    } while (++level < d.level_count);
+    return index;
+}
+
+#endif
