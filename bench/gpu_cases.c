@@ -128,6 +128,7 @@ static tuff_status run_case(bench *b, const void *argument) {
     const gpu_case *which = argument;
     gpu_job job = which->job;
     if (bench_options(b)->tiny) {
+        job.is_pipelined = false; // one round would give no result to check
         job.count = TUFF_MIN(job.count, 200u);
         job.total_size = TUFF_MIN(job.total_size, 4 * TUFF_MIB);
         job.piece_size = TUFF_MIN(job.piece_size, job.total_size);

@@ -20,7 +20,7 @@
     X(GetStringProperty) X(CreateGPUBuffer) X(ReleaseGPUBuffer) X(CreateGPUTransferBuffer) X(ReleaseGPUTransferBuffer) \
     X(MapGPUTransferBuffer) X(CreateGPUTexture) X(ReleaseGPUTexture) X(CreateGPUSampler) X(ReleaseGPUSampler) \
     X(CreateGPUShader) X(ReleaseGPUShader) X(CreateGPUComputePipeline) X(ReleaseGPUComputePipeline) \
-    X(CreateGPUGraphicsPipeline) X(ReleaseGPUGraphicsPipeline) X(AcquireGPUCommandBuffer) \
+    X(CreateGPUGraphicsPipeline) X(ReleaseGPUGraphicsPipeline) X(AcquireGPUCommandBuffer) X(SubmitGPUCommandBuffer) \
     X(SubmitGPUCommandBufferAndAcquireFence) X(QueryGPUFence) X(WaitForGPUFences) X(ReleaseGPUFence) X(WaitForGPUIdle) \
     X(BeginGPUCopyPass) X(EndGPUCopyPass) X(UploadToGPUBuffer) X(UploadToGPUTexture) X(DownloadFromGPUBuffer) \
     X(DownloadFromGPUTexture) X(BeginGPUComputePass) X(EndGPUComputePass) X(BindGPUComputePipeline) \
@@ -63,14 +63,13 @@ static tuff_status open_device(const tuff_adapter_info *adapter) {
     if (sdl.Init(SDL_INIT_VIDEO)) my.device = sdl.CreateGPUDevice(SDL_GPU_SHADERFORMAT_SPIRV, false, "vulkan");
     const char *name =
         my.device ? sdl.GetStringProperty(sdl.GetGPUDeviceProperties(my.device), "SDL.gpu.device.name", "") : "";
-    my.spins = adapter->kind != TUFF_ADAPTER_CPU;
     return strcmp(name, adapter->name) == 0 ? TUFF_OK : TUFF_ERROR_UNSUPPORTED;
 }
 
 static tuff_status wait_for(SDL_GPUFence *fence) {
     CHECK(fence);
     if (!my.spins) CHECK(sdl.WaitForGPUFences(my.device, true, &fence, 1));
-    while (!sdl.QueryGPUFence(my.device, fence)) {
+    while (my.spins && !sdl.QueryGPUFence(my.device, fence)) {
     }
     sdl.ReleaseGPUFence(my.device, fence);
     return TUFF_OK;
@@ -151,9 +150,8 @@ static tuff_status upload(const gpu_job *job) {
                                   &(SDL_GPUBufferRegion){my.memory, (uint32_t)place, (uint32_t)size}, false);
         }
         sdl.EndGPUCopyPass(pass);
-        SDL_GPUFence *fence = sdl.SubmitGPUCommandBufferAndAcquireFence(cmd);
-        if (end == total) return wait_for(fence);
-        sdl.ReleaseGPUFence(my.device, fence);
+        if (end == total) return wait_for(sdl.SubmitGPUCommandBufferAndAcquireFence(cmd));
+        CHECK(sdl.SubmitGPUCommandBuffer(cmd));
     }
     return TUFF_OK;
 }
@@ -162,6 +160,8 @@ static tuff_status open_peer(tuff_device *device, const gpu_job *job) {
     memset(&my, 0, sizeof my);
     if (job->threads || job->is_imported) return TUFF_ERROR_UNSUPPORTED;
     TUFF_TRY(open_device(tuff_device_info(device)));
+    // Spinning answers sooner, but SDL recycles its lists and descriptors in a wait.
+    my.spins = tuff_device_info(device)->kind != TUFF_ADAPTER_CPU && job->workload <= GPU_TRIANGLE;
     uint64_t size = job->total_size ? job->total_size
                     : job->width    ? (uint64_t)job->width * job->height * 4
                                     : (uint64_t)job->count * sizeof my.copied;

@@ -20,8 +20,7 @@ static const struct {
      ACCESS(COLOR_ATTACHMENT_READ) | ACCESS(DEPTH_STENCIL_ATTACHMENT_READ),
      ACCESS(COLOR_ATTACHMENT_WRITE) | ACCESS(DEPTH_STENCIL_ATTACHMENT_WRITE)},
     {VK_PIPELINE_STAGE_2_RAY_TRACING_SHADER_BIT_KHR, SHADER_READS, ACCESS(SHADER_WRITE)},
-    {VK_PIPELINE_STAGE_2_ACCELERATION_STRUCTURE_BUILD_BIT_KHR,
-     ACCESS(SHADER_READ),
+    {VK_PIPELINE_STAGE_2_ACCELERATION_STRUCTURE_BUILD_BIT_KHR, ACCESS(SHADER_READ),
      VK_ACCESS_2_ACCELERATION_STRUCTURE_WRITE_BIT_KHR},
 };
 
@@ -57,11 +56,16 @@ void gpu_cmd_memory_barrier(tuff_cmd *cmd, const VkMemoryBarrier2 *barrier, VkDe
     cmd->vk->CmdPipelineBarrier2(cmd->buffer, &dependency);
 }
 
-void gpu_cmd_full_barrier(tuff_cmd *cmd) {
+void gpu_record_full_barrier(const gpu_functions *vk, VkCommandBuffer buffer) {
     VkMemoryBarrier2 barrier = {VK_TYPE(MEMORY_BARRIER_2), .srcStageMask = STAGE(ALL_COMMANDS),
                                 .srcAccessMask = ACCESS(MEMORY_WRITE), .dstStageMask = STAGE(ALL_COMMANDS),
                                 .dstAccessMask = ACCESS(MEMORY_READ) | ACCESS(MEMORY_WRITE)};
-    gpu_cmd_memory_barrier(cmd, &barrier, 0);
+    VkDependencyInfo dependency = dependency_of(&barrier, 0);
+    vk->CmdPipelineBarrier2(buffer, &dependency);
+}
+
+void gpu_cmd_full_barrier(tuff_cmd *cmd) {
+    gpu_record_full_barrier(cmd->vk, cmd->buffer);
 }
 
 static tuff_status record_in_pass(tuff_cmd *cmd, tuff_stages before, tuff_stages after) {

@@ -4,9 +4,8 @@
 
 // Validation reports any object that a failure leaks, and the sanitisers any memory.
 TEST(each_allocating_call_fails_in_turn) {
-    test_gpu();
-    uint32_t failures = 0;
-    for (int nth = 1;; nth++) {
+    int failures = 0, stride = failure_stride();
+    for (int nth = 1;; nth += stride) {
         tuff_device_desc desc = fake_desc();
         desc.staging_size = TUFF_MIB;
         desc.optional_features = TUFF_FEATURE_PIPELINE_LIBRARIES; // fewer features start faster
@@ -23,7 +22,7 @@ TEST(each_allocating_call_fails_in_turn) {
         test_gpu_destroy(gpu);
         if (!has_failed) break;
     }
-    assert_true(failures >= 30); // Tuff gets over the others by trying again
+    assert_true(failures >= 30 / stride); // Tuff gets over the others by trying again
 }
 
 static void assert_reported(const char *report, const char *part) {

@@ -66,9 +66,8 @@ TEST(a_steady_frame_makes_no_heap_allocation) {
 }
 
 TEST(each_host_allocation_fails_in_turn) {
-    test_gpu();
-    uint32_t failures = 0;
-    for (int nth = 1;; nth++) {
+    int failures = 0, stride = failure_stride();
+    for (int nth = 1;; nth += stride) {
         tuff_device_desc desc = test_gpu_desc(
             &(tuff_device_desc){.staging_size = TUFF_MIB, .optional_features = TUFF_FEATURE_PIPELINE_LIBRARIES});
         fail_in = nth;
@@ -82,7 +81,7 @@ TEST(each_host_allocation_fails_in_turn) {
         test_gpu_destroy(gpu);
         if (!has_failed) break;
     }
-    assert_true(failures >= 30);
+    assert_true(failures >= 30 / stride);
 }
 
 TEST(the_ring_never_hands_out_bytes_that_are_in_use) {

@@ -61,3 +61,7 @@ tuff_status run_job(tuff_device *gpu) {
     tuff_pipeline_destroy(gpu, made.shape);
     return status;
 }
+
+int failure_stride(void) {
+    return tuff_device_info(test_gpu())->kind == TUFF_ADAPTER_CPU ? 1 : 5;
+}

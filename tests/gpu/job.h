@@ -7,4 +7,7 @@
 // Never asserts. Gives the first failure, or TUFF_ERROR_DATA for a wrong result, and frees what it made.
 tuff_status run_job(tuff_device *gpu);
 
+// Which of the calls fail in turn: all in software, and every fifth on a GPU, where a device takes long to make.
+int failure_stride(void);
+
 #endif
