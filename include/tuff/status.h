@@ -31,6 +31,7 @@ typedef enum tuff_status {
     TUFF_ERROR_SURFACE_LOST,
     TUFF_TIMEOUT, // the work is not finished yet; waiting again is fine
     TUFF_CANCELLED,
+    TUFF_SKIP_FRAME, // the window has changed or is minimised; go on with the next frame
 } tuff_status;
 
 // Why this thread's latest failed call failed: the call, the object and the remedy. Successful calls leave it as it

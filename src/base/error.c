@@ -39,6 +39,7 @@ const char *tuff_status_name(tuff_status status) {
     case TUFF_ERROR_SURFACE_LOST: return "surface lost";
     case TUFF_TIMEOUT: return "timeout";
     case TUFF_CANCELLED: return "cancelled";
+    case TUFF_SKIP_FRAME: return "frame skipped";
     }
     return "unknown status";
 }

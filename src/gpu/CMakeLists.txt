@@ -16,7 +16,7 @@ tuff_add_library(tuff
     upload.c batch.c run.c mirror.c share.c native.c profile.c
     map.c spirv.c shader.c pipeline.c compile.c workers.c cache.c disk_cache.c
     cmd.c barrier.c copy.c dispatch.c slots.c pass.c state.c draw.c query.c marker.c
-    structure.c structure_build.c rays.c
+    structure.c structure_build.c rays.c surface.c swapchain.c
   PUBLIC tuff_status
   PRIVATE tuff_base tuff_gpu_headers)
 tuff_add_shaders(tuff scatter.comp)

@@ -100,6 +100,10 @@ static void query_queues(const gpu_functions *vk, gpu_adapter *adapter) {
     VkQueueFamilyProperties families[MAX_FAMILIES];
     uint32_t count = MAX_FAMILIES;
     vk->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
+    for (uint32_t i = 0; i < count && i < 32; i++)
+        if (families[i].queueCount &&
+            (!families[i].queueFlags || families[i].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)))
+            adapter->presenting_families |= 1u << i;
     for (tuff_queue queue = 0; queue <= TUFF_QUEUE_TRANSFER; queue++) {
         uint32_t family = 0;
         while (family < count && !family_suits(&families[family], queue)) family++;

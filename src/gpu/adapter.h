@@ -9,7 +9,7 @@
 #include "base/sizes.h"
 #include "gpu/vulkan.h"
 
-enum { GPU_QUEUE_COUNT = 3, GPU_MAX_EXTENSIONS = 128, GPU_VENDOR_NVIDIA = 0x10de };
+enum { GPU_QUEUE_COUNT = 3, GPU_SPARE_FAMILIES = 4, GPU_MAX_EXTENSIONS = 128, GPU_VENDOR_NVIDIA = 0x10de };
 
 // The names that were enabled, each once. They are copies.
 typedef struct gpu_extensions {
@@ -85,6 +85,7 @@ typedef struct gpu_adapter {
     VkPhysicalDeviceRayTracingPipelinePropertiesKHR rays;
     VkPhysicalDeviceMemoryProperties memory;
     uint32_t families[GPU_QUEUE_COUNT]; // the graphics family where there is no other
+    uint32_t presenting_families;       // a bit for each family that is of a kind that could present
     uint32_t timestamp_bits[GPU_QUEUE_COUNT];
 } gpu_adapter;
 

@@ -6,6 +6,7 @@
 #include "gpu/profile.h"
 #include "gpu/share.h"
 #include "gpu/structure.h"
+#include "gpu/swapchain.h"
 
 const gpu_kind_info gpu_kinds[GPU_KIND_COUNT] = {
     [GPU_MIRROR] = {"mirror", sizeof(gpu_mirror), gpu_mirror_destroy},
@@ -13,6 +14,7 @@ const gpu_kind_info gpu_kinds[GPU_KIND_COUNT] = {
     [GPU_PIPELINE] = {"pipeline", sizeof(gpu_pipeline), gpu_pipeline_destroy},
     [GPU_TLAS] = {"TLAS", sizeof(gpu_structure), gpu_structure_destroy},
     [GPU_BLAS] = {"BLAS", sizeof(gpu_structure), gpu_structure_destroy},
+    [GPU_SWAPCHAIN] = {"swapchain", sizeof(gpu_swapchain), gpu_swapchain_destroy},
     [GPU_TEXTURE] = {"texture", sizeof(gpu_texture), gpu_texture_destroy},
     [GPU_SAMPLER] = {"sampler", sizeof(gpu_sampler), gpu_sampler_destroy},
     [GPU_MEMORY] = {"memory", sizeof(gpu_allocation), gpu_allocation_destroy},
@@ -46,11 +48,21 @@ static void choose_families(tuff_device *device, bool alias) {
     }
 }
 
+// Which family can present is known only once there is a window, and queues are made with the device.
+static void add_spare_families(tuff_device *device) {
+    uint32_t left = gpu_has(device, TUFF_FEATURE_PRESENT) ? device->adapter.presenting_families : 0;
+    for (uint32_t i = 0; i < device->family_count; i++) left &= ~(uint32_t)((uint64_t)1 << device->families[i]);
+    for (; left && device->spare_family_count < GPU_SPARE_FAMILIES; left &= left - 1)
+        device->families[device->family_count + device->spare_family_count++] = (uint32_t)__builtin_ctz(left);
+}
+
 static tuff_status create_vulkan_device(tuff_device *device, const tuff_device_desc *desc) {
     TUFF_TRY(gpu_features_enable(desc, &device->adapter, &device->extensions));
     const float priority = 1;
-    VkDeviceQueueCreateInfo queues[GPU_QUEUE_COUNT];
-    for (uint32_t i = 0; i < device->family_count; i++)
+    add_spare_families(device);
+    uint32_t family_count = device->family_count + device->spare_family_count;
+    VkDeviceQueueCreateInfo queues[TUFF_COUNT(device->families)];
+    for (uint32_t i = 0; i < family_count; i++)
         queues[i] =
             (VkDeviceQueueCreateInfo){VK_TYPE(DEVICE_QUEUE_CREATE_INFO), .queueFamilyIndex = device->families[i],
                                       .queueCount = 1, .pQueuePriorities = &priority};
@@ -62,7 +74,7 @@ static tuff_status create_vulkan_device(tuff_device *device, const tuff_device_d
     VkDeviceCreateInfo info = {VK_TYPE(DEVICE_CREATE_INFO),
                                .pNext =
                                    gpu_has(device, TUFF_FEATURE_NVIDIA_DIAGNOSTICS) ? &diagnostics : diagnostics.pNext,
-                               .queueCreateInfoCount = device->family_count,
+                               .queueCreateInfoCount = family_count,
                                .pQueueCreateInfos = queues,
                                .enabledExtensionCount = device->extensions.count,
                                .ppEnabledExtensionNames = (const char *const *)device->extensions.names};

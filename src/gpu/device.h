@@ -22,7 +22,8 @@ struct tuff_device {
 
     gpu_queue queues[GPU_QUEUE_COUNT];    // one that is not real stays all zero
     gpu_queue *queue_of[GPU_QUEUE_COUNT]; // by tuff_queue
-    uint32_t families[GPU_QUEUE_COUNT], family_count;
+    // Those of the queues, then spare ones that only present.
+    uint32_t families[GPU_QUEUE_COUNT + GPU_SPARE_FAMILIES], family_count, spare_family_count;
 
     // Held briefly, and never while waiting.
     tuff_mutex lock;

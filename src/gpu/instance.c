@@ -22,6 +22,10 @@ tuff_status gpu_result(VkResult result, const char *action) {
     case VK_ERROR_MEMORY_MAP_FAILED:
         return TUFF_FAIL(TUFF_ERROR_OUT_OF_MEMORY, "out of GPU memory to %s; free some, or ask for less", action);
     case VK_ERROR_DEVICE_LOST: return TUFF_FAIL(TUFF_ERROR_DEVICE_LOST, "cannot %s: the device is lost", action);
+    case VK_ERROR_SURFACE_LOST_KHR:
+        return TUFF_FAIL(TUFF_ERROR_SURFACE_LOST, "cannot %s: the window is gone; destroy the swapchain", action);
+    case VK_ERROR_NATIVE_WINDOW_IN_USE_KHR:
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "cannot %s: the window has a swapchain already", action);
     default:
         return result >= 0 ? TUFF_OK
                            : TUFF_FAIL(TUFF_ERROR_SYSTEM, "the driver refused to %s (VkResult %d)", action, result);

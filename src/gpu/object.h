@@ -15,6 +15,7 @@ typedef enum gpu_kind {
     GPU_PIPELINE,
     GPU_TLAS,
     GPU_BLAS,
+    GPU_SWAPCHAIN,
     GPU_TEXTURE,
     GPU_SAMPLER,
     GPU_MEMORY,

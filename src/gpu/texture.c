@@ -81,12 +81,12 @@ static tuff_status settle_format(const tuff_device *device, gpu_texture *texture
                                                     : "as a target");
 }
 
-static VkImageUsageFlags image_usage(const tuff_device *device, const gpu_texture *texture) {
+VkImageUsageFlags gpu_image_usage(const tuff_device *device, tuff_texture_usage wanted, const gpu_format *format) {
     VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-    if (texture->desc.usage & TUFF_USAGE_SAMPLED) usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
-    if (texture->desc.usage & TUFF_USAGE_STORAGE) usage |= VK_IMAGE_USAGE_STORAGE_BIT;
-    if (!(texture->desc.usage & TUFF_USAGE_TARGET)) return usage;
-    if (gpu_format_is_depth(texture->format)) return usage | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    if (wanted & TUFF_USAGE_SAMPLED) usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
+    if (wanted & TUFF_USAGE_STORAGE) usage |= VK_IMAGE_USAGE_STORAGE_BIT;
+    if (!(wanted & TUFF_USAGE_TARGET)) return usage;
+    if (gpu_format_is_depth(format)) return usage | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
     if (gpu_has(device, TUFF_FEATURE_TARGET_READS)) usage |= VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
     return usage | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
 }
@@ -134,7 +134,7 @@ static tuff_status create_image(tuff_device *device, gpu_texture *texture) {
                               .mipLevels = desc->mips,
                               .arrayLayers = desc->layers,
                               .samples = (VkSampleCountFlagBits)desc->samples,
-                              .usage = image_usage(device, texture),
+                              .usage = gpu_image_usage(device, desc->usage, texture->format),
                               .sharingMode = gpu_sharing_mode(device),
                               .queueFamilyIndexCount = device->family_count,
                               .pQueueFamilyIndices = device->families};
@@ -177,13 +177,26 @@ static void set_name(gpu_texture *texture, const char *name) {
     texture->desc.name = texture->name;
 }
 
-static tuff_status build_texture(tuff_device *device, const tuff_texture_desc *desc, gpu_texture *texture) {
+static tuff_status settle(tuff_device *device, const tuff_texture_desc *desc, gpu_texture *texture) {
     texture->owner = texture;
     texture->users = 1;
     texture->desc = *desc;
     set_name(texture, desc->name);
     TUFF_TRY(settle_shape(&texture->desc));
-    TUFF_TRY(settle_format(device, texture));
+    return settle_format(device, texture);
+}
+
+tuff_status gpu_texture_borrow(tuff_device *device, const tuff_texture_desc *desc, VkImage image, gpu_texture **made) {
+    gpu_texture *texture = *made = gpu_object_create(device, GPU_TEXTURE);
+    if (!texture) return tuff_last_status();
+    texture->image = image;
+    texture->is_borrowed = true;
+    TUFF_TRY(settle(device, desc, texture));
+    return create_views(device, texture);
+}
+
+static tuff_status build_texture(tuff_device *device, const tuff_texture_desc *desc, gpu_texture *texture) {
+    TUFF_TRY(settle(device, desc, texture));
     TUFF_TRY(create_image(device, texture));
     TUFF_TRY(create_views(device, texture));
     return gpu_uploads_add_image(device, texture);
@@ -232,6 +245,7 @@ static tuff_status narrow_to_view(gpu_texture *view, const gpu_texture *parent, 
 static tuff_status create_view(tuff_device *device, tuff_texture texture, const tuff_view_desc *desc,
                                tuff_texture *handle) {
     const gpu_texture *parent = gpu_object_find(device, GPU_TEXTURE, texture.id);
+    if (parent && parent->is_borrowed) return TUFF_FAIL(TUFF_ERROR_USAGE, "a swapchain's texture cannot have views");
     gpu_texture *view = parent ? gpu_object_create(device, GPU_TEXTURE) : NULL;
     if (!view) return tuff_last_status();
     view->owner = parent->owner;
@@ -270,11 +284,14 @@ void gpu_texture_destroy(tuff_device *device, gpu_object *object) {
     device->vk.DestroyImageView(device->handle, texture->mip_view, NULL);
     if (texture != owner) gpu_object_recycle(device, object);
     if (--owner->users) return;
-    vmaDestroyImage(device->vma, owner->image, owner->allocation);
+    if (!owner->is_borrowed) vmaDestroyImage(device->vma, owner->image, owner->allocation);
     gpu_object_recycle(device, &owner->object);
 }
 
 tuff_status tuff_texture_destroy(tuff_device *device, tuff_texture texture) {
+    const gpu_texture *found = device && texture.id ? gpu_object_find(device, GPU_TEXTURE, texture.id) : NULL;
+    if (found && found->is_borrowed)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: the texture belongs to a swapchain", __func__);
     return gpu_blame(__func__, gpu_object_retire(device, GPU_TEXTURE, texture.id));
 }
 

@@ -49,6 +49,7 @@ typedef struct gpu_texture {
     _Atomic uint32_t users; // of an owner: itself and its views
     VkImage image;
     VmaAllocation allocation;
+    bool is_borrowed; // the image is a swapchain's
 
     tuff_texture_desc desc; // with no defaults left
     const gpu_format *format;
@@ -67,6 +68,10 @@ typedef struct gpu_sampler {
 } gpu_sampler;
 
 VkImageViewType gpu_texture_view_type(const gpu_texture *texture, bool of_mip_view);
+VkImageUsageFlags gpu_image_usage(const tuff_device *device, tuff_texture_usage wanted, const gpu_format *format);
+
+// A texture over an image that another owns and transitions. It has no handle yet; destroy it after a failure too.
+tuff_status gpu_texture_borrow(tuff_device *device, const tuff_texture_desc *desc, VkImage image, gpu_texture **made);
 void gpu_texture_destroy(tuff_device *device, gpu_object *object);
 void gpu_sampler_destroy(tuff_device *device, gpu_object *object);
 

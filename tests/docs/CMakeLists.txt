@@ -5,7 +5,7 @@ file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOUR
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
 set(prelude "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n")
-foreach(header glsl gpu io render)
+foreach(header glsl gpu io present render)
   string(APPEND prelude "#include <tuff/${header}.h>\n")
 endforeach()
 

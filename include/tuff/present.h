@@ -1,0 +1,98 @@
+// Swapchains: showing frames in a window (TUFF_FEATURE_PRESENT). Tuff links no window library.
+//
+// A device can have any number of swapchains. Each belongs to one thread at a time.
+#ifndef TUFF_PRESENT_H
+#define TUFF_PRESENT_H
+
+#include <tuff/gpu.h>
+
+typedef struct tuff_swapchain {
+    uint64_t id;
+} tuff_swapchain;
+
+// `instance` is a VkInstance. Returns a VkSurfaceKHR, which Tuff then owns, or 0.
+typedef uint64_t tuff_surface_fn(void *user, void *instance);
+
+// Fill in one of the four. A window has one swapchain at a time, and must outlast it.
+typedef struct tuff_window {
+    struct {
+        void *display;
+        uint64_t window;
+    } xlib;
+    struct {
+        void *connection;
+        uint32_t window;
+    } xcb;
+    struct {
+        void *display, *surface;
+    } wayland;
+    tuff_surface_fn *create_surface; // called once, during creation
+    void *user;
+} tuff_window;
+
+// Mailbox and immediate fall back to each other, and all of them to FIFO.
+typedef enum tuff_present_mode {
+    TUFF_PRESENT_FIFO,         // every frame is shown, in step with the display
+    TUFF_PRESENT_FIFO_RELAXED, // but a late one is shown at once, and may tear
+    TUFF_PRESENT_MAILBOX,      // the newest frame is shown, in step with the display
+    TUFF_PRESENT_IMMEDIATE,    // frames are shown at once, and may tear
+} tuff_present_mode;
+
+typedef struct tuff_swapchain_desc {
+    const char *name;
+    tuff_window window;
+    uint32_t width, height; // as for tuff_swapchain_resize; 640x480 by default
+    // The display reads the values as sRGB. BGRA8_SRGB by default; BGRA8 and RGBA8 stand in for each other.
+    tuff_format format;
+    tuff_texture_usage usage; // a target by default
+    tuff_present_mode mode;
+    uint32_t frames_in_flight; // 2 by default, and at most TUFF_MAX_FRAMES_IN_FLIGHT
+} tuff_swapchain_desc;
+
+// A minimised window is fine.
+TUFF_API tuff_swapchain tuff_swapchain_create(tuff_device *device, const tuff_swapchain_desc *desc);
+
+// Waits for the device's work. The window can go once this returns, or, if a frame is still acquired and lists are
+// open, after those have ended and a tuff_wait_idle.
+TUFF_API tuff_status tuff_swapchain_destroy(tuff_device *device, tuff_swapchain swapchain);
+
+// The window's size in pixels, with zero for a minimised one. Wayland leaves the size to the program, so there this
+// is what resizes; on X11 Tuff asks the window instead. It is cheap enough to call for every frame.
+TUFF_API tuff_status tuff_swapchain_resize(tuff_device *device, tuff_swapchain swapchain, uint32_t width,
+                                           uint32_t height);
+
+// Takes effect at the next acquire.
+TUFF_API tuff_status tuff_swapchain_set_mode(tuff_device *device, tuff_swapchain swapchain, tuff_present_mode mode);
+
+typedef struct tuff_swapchain_info {
+    tuff_format format;                  // never changes
+    tuff_present_mode mode;              // the one in use
+    uint32_t width, height, image_count; // zero until there are images
+    uint64_t builds;                     // how often images have been made
+} tuff_swapchain_info;
+
+// All zero for a stale handle.
+TUFF_API tuff_swapchain_info tuff_swapchain_describe(tuff_device *device, tuff_swapchain swapchain);
+
+typedef struct tuff_frame {
+    tuff_texture texture; // starts undefined, and is stale once presented; it cannot be destroyed, nor have views
+    uint32_t width, height;
+    tuff_ticket ready; // a list that uses the texture on another queue than graphics waits for this
+} tuff_frame;
+
+// Waits until fewer than `frames_in_flight` frames are unfinished, and then for an image. Present each frame before
+// acquiring the next. Anything but TUFF_OK gives no frame:
+//
+// - TUFF_SKIP_FRAME: the window is resized, minimised, or no longer suits its images. Handle events and try again;
+//   Tuff rebuilds the swapchain.
+// - TUFF_TIMEOUT: trying again is fine.
+// - TUFF_ERROR_SURFACE_LOST: for good. Destroy the swapchain.
+TUFF_API tuff_status tuff_swapchain_acquire(tuff_device *device, tuff_swapchain swapchain, uint64_t timeout_ns,
+                                            tuff_frame *frame);
+
+// Shows the frame after the lists submitted so far on the graphics queue, and after `drawn`, which may be of any queue.
+// Submit every list that names the texture first. A refused ticket drops the frame and returns its error.
+// TUFF_SKIP_FRAME says that the frame may not have been shown, and needs no action but to draw another.
+TUFF_API tuff_status tuff_swapchain_present(tuff_device *device, tuff_swapchain swapchain, tuff_ticket drawn);
+
+#endif

@@ -1,0 +1,1 @@
+tuff_add_test(present_swapchains SOURCES swapchains.c presenter.c LIBRARIES tuff_test_support tuff_gpu_headers)
