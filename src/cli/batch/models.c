@@ -79,12 +79,10 @@ static tuff_status add_line(batch_job *job, char *line) {
 static tuff_status add_list(batch_job *job, char *text, size_t size) {
     if (strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0)
         return TUFF_FAIL(TUFF_ERROR_DATA, "%s is UTF-16 text; save it as UTF-8", job->models_path);
-    bool is_exact = strlen(text) < size;
-    for (size_t at = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, length; at < size; at += length + 1) {
-        length = strcspn(text + at, is_exact ? "" : "\r\n");
-        text[at + length] = 0;
-        if (length > 0) TUFF_TRY(is_exact ? add_model(job, text + at) : add_line(job, text + at));
-    }
+    if (strlen(text) < size) return text[0] ? add_model(job, text) : TUFF_OK;
+    char *rest = text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+    for (char *line = strtok_r(rest, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
+        TUFF_TRY(add_line(job, line));
     return TUFF_OK;
 }
 

@@ -118,10 +118,14 @@ static void replace_number(vetting *vet, tuff_bytes word, double value) {
     vet_replace(vet, word, text, (size_t)snprintf(text, sizeof text, " %.8e", value));
 }
 
-void vet_text_coordinate(vetting *vet, tuff_bytes word, size_t axis) {
+double vet_position(vetting *vet, tuff_bytes word, size_t axis) {
     double value = vet_number(vet, word);
     if (!(fabs(value) <= FLT_MAX)) vet_fail_at_line(vet, "a position is not finite");
-    value = vet_coordinate(vet, value, axis);
+    return loader_ok(vet->load) ? vet_coordinate(vet, value, axis) : 0;
+}
+
+void vet_text_coordinate(vetting *vet, tuff_bytes word, size_t axis) {
+    double value = vet_position(vet, word, axis);
     if (vet->is_second_walk || !is_plain_number(word)) replace_number(vet, word, value);
 }
 

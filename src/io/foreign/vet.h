@@ -56,7 +56,8 @@ double vet_number(vetting *vet, tuff_bytes word);
 
 // Notes one coordinate of a position, and gives it relative to the origin.
 double vet_coordinate(vetting *vet, double value, size_t axis);
-void vet_text_coordinate(vetting *vet, tuff_bytes word, size_t axis);
+double vet_position(vetting *vet, tuff_bytes word, size_t axis);      // the same for a word, which must be finite
+void vet_text_coordinate(vetting *vet, tuff_bytes word, size_t axis); // and puts it in the copy if need be
 
 // Any other number of a vertex. One that is not finite becomes zero.
 void vet_text_value(vetting *vet, tuff_bytes word);

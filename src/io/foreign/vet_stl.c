@@ -26,35 +26,40 @@ static void vet_binary(vetting *vet, tuff_bytes file) {
     if (file.size > binary_size(file)) vet_replace(vet, bytes_after(file, binary_size(file)), "", 0);
 }
 
-// Some writers use capitals, and assimp reads only lower case.
-static bool take_keyword(vetting *vet, tuff_bytes word, const char *keyword) {
-    if (word.size != strlen(keyword) || strncasecmp(word.data, keyword, word.size) != 0) return false;
-    if (!word_is(word, keyword)) vet_replace(vet, word, keyword, word.size);
-    return true;
+// Some writers use capitals.
+static bool is_keyword(tuff_bytes word, const char *keyword) {
+    return word.size == strlen(keyword) && strncasecmp(word.data, keyword, word.size) == 0;
 }
 
+static void read_vertex(vetting *vet, float position[3]) {
+    for (size_t axis = 0; axis < 3; axis++) position[axis] = (float)vet_position(vet, vet_word(vet), axis);
+}
+
+// assimp is handed a binary copy: its reader of text takes only lower case, and leaks on errors.
 static void vet_text(vetting *vet) {
+    vet_replace(vet, (tuff_bytes){vet->start, (size_t)(vet->end - vet->start)}, (char[HEADER_SIZE]){0}, HEADER_SIZE);
     bool in_solid = false;
-    uint64_t corners = 0;
+    size_t corners = 0;
+    float facet[5][3] = {0}; // a normal, which is not used, three corners, and two bytes of padding
     do {
         for (tuff_bytes word = vet_word(vet); word.size > 0; word = vet_word(vet)) {
-            if (take_keyword(vet, word, "vertex")) {
-                for (size_t axis = 0; axis < 3; axis++) vet_text_coordinate(vet, vet_word(vet), axis);
-                corners++;
-            } else if (take_keyword(vet, word, "facet")) {
-                // The normal is not used, and some writers fill it with words for "not a number".
-                if (take_keyword(vet, vet_word(vet), "normal")) vet_replace(vet, vet_word(vet), "0", 1);
-                for (int i = 0; i < 2; i++) vet_replace(vet, vet_word(vet), "0", 1);
+            if (is_keyword(word, "vertex") && corners < 3) {
+                read_vertex(vet, facet[++corners]);
+            } else if (is_keyword(word, "vertex") || is_keyword(word, "endfacet")) {
+                if (corners != 3 || is_keyword(word, "vertex"))
+                    vet_fail_at_line(vet, "a facet does not have three vertices");
+                vet_append(vet, &vet->copy, facet, TRIANGLE_SIZE);
                 vet->element_count++;
-            } else if (take_keyword(vet, word, "endfacet") && corners != 3 * vet->element_count) {
-                vet_fail_at_line(vet, "a facet does not have three vertices");
-            } else if (take_keyword(vet, word, in_solid ? "endsolid" : "solid")) {
+                corners = 0;
+            } else if (is_keyword(word, in_solid ? "endsolid" : "solid")) {
                 in_solid = !in_solid;
                 break; // a name follows
             }
         }
     } while (vet_next_line(vet));
-    if (in_solid || corners != 3 * vet->element_count) vet_fail_truncated(vet);
+    if (in_solid || corners > 0) vet_fail_truncated(vet);
+    if (loader_ok(vet->load))
+        memcpy(vet->copy.items + COUNT_OFFSET, &(uint32_t){(uint32_t)vet->element_count}, sizeof(uint32_t));
 }
 
 void vet_stl(vetting *vet) {
@@ -64,9 +69,9 @@ void vet_stl(vetting *vet) {
     if (foreign_is_binary_stl(file) || strncasecmp(text.data, "solid", 5) != 0 ||
         (file.size >= HEADER_SIZE && memchr(vet->start, 0, HEADER_SIZE))) {
         vet_binary(vet, file);
-        return;
+    } else {
+        vet->at = text.data;
+        vet_text(vet);
     }
-    vet_replace(vet, (tuff_bytes){vet->start, file.size - text.size}, "", 0);
-    vet->at = text.data;
-    vet_text(vet);
+    if (vet->element_count == 0) LOADER_FAIL(vet->load, TUFF_ERROR_DATA, "the STL has no triangles");
 }

@@ -49,7 +49,7 @@ static gltf_view read_range(gltf *doc, const json_t *json) {
     const gltf_view *buffer = read_buffer(doc, GLTF_REQUIRED_INDEX(doc, json, "buffer", buffers));
     gltf_require(doc, json, "byteLength");
     uint64_t offset = gltf_integer(doc, json, "byteOffset", 0), length = gltf_integer(doc, json, "byteLength", 0);
-    if (!buffer) return (gltf_view){0};
+    if (!buffer || !buffer->bytes.data) return (gltf_view){0};
     if (tuff_range_fits(offset, length, buffer->bytes.size))
         return (gltf_view){.bytes = {bytes_after(buffer->bytes, offset).data, length}, .file = buffer->file};
     gltf_fail(doc, json, NULL, "its %" PRIu64 " bytes at offset %" PRIu64 " are out of the bounds of a buffer of %zu",
