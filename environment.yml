@@ -7,6 +7,7 @@ dependencies:
   - c-compiler
   - cxx-compiler
   - gcc=15
+  - sysroot_linux-64<=2.34 # the oldest glibc that bundles run on
   - cmake
   - ninja
   - pkg-config
@@ -18,6 +19,7 @@ dependencies:
   - libvulkan-loader
   - vulkan-validation-layers
   - mesa-lavapipe>=26.2
+  - libegl # for NVIDIA's driver, on machines that lack it
   # GPU layer
   - vulkan-memory-allocator
   - xxhash
@@ -34,10 +36,11 @@ dependencies:
   - libpng
   - libjpeg-turbo
   - libwebp-base
-  - openexr
+  - openexr>=3.4 # older ones decode float DWA and B44 wrongly
   - libdeflate
   - openimagedenoise
   # Windows, tests and the benchmark's peer
   - glfw
+  - libxcb
   - cmocka
   - sdl3

@@ -23,6 +23,7 @@ add_parts() {
             mkdir "$folder/lib/glvnd" # out of the search path: see offer_egl in src/cli/process.c
             cp -L "$prefix"/lib/lib{EGL.so.1,GLdispatch.so.0} "$folder/lib/glvnd"
             ;;
+        windows) cp -L "$prefix/lib/libglfw.so.3" "$folder/lib" ;;
         lavapipe) cp -L "$prefix/lib/libvulkan_lvp.so" "$folder/lib" ;;
         denoiser) cp -L "$prefix"/lib/libOpenImageDenoise{.so.2,_device_cpu.so.*} "$folder/lib" ;;
         validation)
