@@ -18,6 +18,7 @@ static tuff_status run_child(bench *b, const char *mode, const char *folder, rea
                                                         : "1000",
                                folder, NULL};
     program child = {0};
+    bench_close_device(b);
     times->spawned = tuff_os_now_ns();
     tuff_status status = program_start(&(program_desc){.name = "tuff_bench_child",
                                                        .arguments = arguments,

@@ -78,6 +78,30 @@ static tuff_status sizes_case(stage *s, const model_case *c, const char *path) {
     return TUFF_OK;
 }
 
+static tuff_status orbit(stage *s, uint32_t frame) {
+    (void)frame;
+    vec3d target = vec3d_load(s->camera.target);
+    mat4d turn = model_transform(target, 1, (vec3d){0, 1, 0}, tuff_radians(0.5));
+    vec3d_store(s->camera.eye, mat4d_point(&turn, vec3d_sub(vec3d_load(s->camera.eye), target)));
+    return TUFF_OK;
+}
+
+static tuff_status time_paths(stage *s) {
+    s->request.samples = s->tiny ? 1 : 16;
+    s->request.bounces = 4;
+    uint64_t samples = (uint64_t)s->request.width * s->request.height * s->request.samples;
+    tuff_result result = {0};
+    while (bench_repeat(s->b, 20)) {
+        uint64_t start = tuff_os_now_ns();
+        TUFF_TRY(tuff_render(s->renderer, &s->request, &result));
+        double ns = bench_since(start);
+        bench_record(s->b, &(bench_figure){"samples", BENCH_PER_S, samples, 150e6}, ns);
+        bench_record(s->b, &(bench_figure){"rays", BENCH_PER_S, result.rays_traced, 500e6}, ns);
+    }
+    TUFF_TRY(stage_check(s, "close", &result));
+    return stage_time_passes(s, "close");
+}
+
 static tuff_status mode_case(stage *s, const model_case *c, const char *path) {
     (void)path;
     TUFF_TRY(stage_open(s));
@@ -85,11 +109,11 @@ static tuff_status mode_case(stage *s, const model_case *c, const char *path) {
     fill_the_frame(s);
     use_defaults(s);
     s->request.mode = c->mode;
-    if (c->mode != TUFF_MODE_PATH)
-        return stage_time_frames(s, "close", c->mode == TUFF_MODE_REALTIME ? 1000.0 / 60 : 0, 0);
-    s->request.samples = s->tiny ? 1 : 16;
-    double goal = 1e3 * s->request.width * s->request.height * s->request.samples / 150e6; // samples a second
-    return stage_time_frames(s, "16 samples", 0, goal);
+    if (c->mode == TUFF_MODE_PATH) return time_paths(s);
+    if (c->mode != TUFF_MODE_REALTIME) return stage_time_frames(s, "close", 0, 0);
+    s->request.temporal = true;
+    s->animate = orbit;
+    return stage_time_frames(s, "orbiting", 1000.0 / 60, 0);
 }
 
 static tuff_status views_case(stage *s, const model_case *c, const char *path) {

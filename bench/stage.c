@@ -61,8 +61,8 @@ static tuff_status save_picture(const stage *s, const char *label, const tuff_im
     return status;
 }
 
-// Checks the last view of a timed result. The timed request has no AOVs, so its depth comes from another.
-static tuff_status check_result(stage *s, const char *label, const tuff_result *timed) {
+// The timed request has no AOVs, so its depth comes from another.
+tuff_status stage_check(stage *s, const char *label, const tuff_result *timed) {
     uint32_t view = timed->view_count - 1;
     tuff_request request = s->request;
     request.aovs[TUFF_AOV_DEPTH] = true;
@@ -85,7 +85,8 @@ static void record(const stage *s, const char *label, const char *kind, bench_fi
 }
 
 // Profiling costs a little time, so it has rounds of its own.
-static tuff_status time_passes(stage *s, const char *label) {
+tuff_status stage_time_passes(stage *s, const char *label) {
+    if (!bench_options(s->b)->passes) return TUFF_OK;
     tuff_request request = s->request;
     request.profile = true;
     for (uint32_t frame = 0; bench_repeat(s->b, PASS_ROUNDS); frame++) {
@@ -109,8 +110,8 @@ tuff_status stage_time_frames(stage *s, const char *label, double wall_goal, dou
         record(s, label, "wall", (bench_figure){.target = wall_goal}, bench_since(start));
         record(s, label, "gpu", (bench_figure){.target = gpu_goal}, result.gpu_ms * 1e6);
     }
-    TUFF_TRY(check_result(s, label, &result));
-    return bench_options(s->b)->passes ? time_passes(s, label) : TUFF_OK;
+    TUFF_TRY(stage_check(s, label, &result));
+    return stage_time_passes(s, label);
 }
 
 tuff_status stage_time_ring(stage *s, const char *label, bench_unit unit, double goal) {
@@ -129,7 +130,7 @@ tuff_status stage_time_ring(stage *s, const char *label, bench_unit unit, double
         record(s, label, "ring", figure, bench_since(start));
     }
     for (uint32_t i = 1; i < TUFF_RENDER_SLOTS; i++) TUFF_TRY(tuff_render_wait(s->renderer, TUFF_FOREVER, &result));
-    return check_result(s, label, &result);
+    return stage_check(s, label, &result);
 }
 
 uint32_t stage_add_clay_and_sun(model *m, vec3d light_direction) {

@@ -39,6 +39,10 @@ tuff_status stage_time_frames(stage *s, const char *label, double wall_goal, dou
 // Times requests with the readback ring kept full, for each view: "LABEL ring".
 tuff_status stage_time_ring(stage *s, const char *label, bench_unit unit, double goal);
 
+// For cases with a loop of their own: checks the last view of its last result, and times passes if they are wanted.
+tuff_status stage_check(stage *s, const char *label, const tuff_result *timed);
+tuff_status stage_time_passes(stage *s, const char *label);
+
 // Times the spheres in pyrender, if the user has named a Python that has it, and the run is not tiny.
 tuff_status stage_time_pyrender(stage *s, const char *label);
 

@@ -27,6 +27,7 @@ tuff_add_program(tuff_cli
     outputs.c
     picture.c
     process.c
+    progress.c
     render.c
     run.c
     run_arguments.c

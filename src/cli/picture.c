@@ -54,6 +54,29 @@ static tuff_status parse_background(const cli_option *option, const char *text, 
     return TUFF_OK;
 }
 
+// In a request zero is the default, so "none" has another value in these three.
+
+static tuff_status parse_bounces(const cli_option *option, const char *text, void *field) {
+    uint32_t *bounces = field;
+    TUFF_TRY(cli_parse_u32(option, text, bounces));
+    if (*bounces == 0) *bounces = TUFF_DIRECT_LIGHT_ONLY;
+    return TUFF_OK;
+}
+
+static tuff_status parse_light_angle(const cli_option *option, const char *text, void *field) {
+    float *angle = field;
+    TUFF_TRY(cli_parse_float(option, text, angle));
+    if (*angle == 0) *angle = -1;
+    return TUFF_OK;
+}
+
+static tuff_status parse_denoiser(const cli_option *option, const char *text, void *field) {
+    tuff_denoiser *denoiser = field;
+    TUFF_TRY(cli_parse_choice(option, text, denoiser));
+    *denoiser += TUFF_DENOISE_NONE;
+    return TUFF_OK;
+}
+
 #define AT(field) offsetof(cli_picture_settings, request.field)
 static const cli_option options[] = {
     {"size", "WxH", cli_parse_size, AT(width), .help = "in pixels (1024x1024)", .min = 1, .max = LONGEST_SIDE},
@@ -67,11 +90,17 @@ static const cli_option options[] = {
     {"background", "transparent|env|#RRGGBB", parse_background, 0,
      .help = "a colour is composited after tone mapping (transparent; white for JPEG)"},
     {"tonemap", "neutral|aces|agx|none", cli_parse_choice, AT(tonemap), .help = "for 8-bit pictures (neutral)"},
-    {"exposure", "EV", cli_parse_float, AT(exposure), .help = "in stops (0)", .min = -100, .max = 100},
+    {"exposure", "EV", cli_parse_float, AT(exposure), .help = "in stops (0)", .min = -64, .max = 64},
     {"bloom", "SHARE", cli_parse_float, AT(bloom), .help = "the share of light that spreads, up to 1 (0)", .max = 1},
     {"no-shadows", NULL, cli_parse_flag, AT(no_shadows), .help = "lights pass through everything"},
     {"no-ambient-occlusion", NULL, cli_parse_flag, AT(no_ambient_occlusion), .help = "corners are not darkened"},
     {"no-culling", NULL, cli_parse_flag, AT(no_culling), .help = "changes no pixel, only the time"},
+    {"bounces", "N", parse_bounces, AT(bounces),
+     .help = "traced reflections after the first (1 in hybrid, 3 in realtime, 32 in path mode)", .max = UINT32_MAX - 1},
+    {"denoise", "none|atrous|oidn", parse_denoiser, AT(denoiser),
+     .help = "for the traced modes (atrous; none in path mode)"},
+    {"light-angle", "DEGREES", parse_light_angle, AT(light_angle),
+     .help = "how large lights seem, which softens traced shadows (2; 0 in path mode)", .max = 90},
     {"seed", "N", cli_parse_u32, AT(seed), .help = "for everything random (0)"},
 };
 

@@ -53,6 +53,10 @@ void cli_interrupts_release(void) {
     _exit(128 + noted_signal); // a container's first process survives its own signals
 }
 
+bool cli_errors_go_to_a_terminal(void) {
+    return isatty(STDERR_FILENO);
+}
+
 bool cli_same_file(const char *a, const char *b) {
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&

@@ -12,6 +12,8 @@ void cli_interrupts_hold(void);
 bool cli_interrupted(void);
 void cli_interrupts_release(void);
 
+bool cli_errors_go_to_a_terminal(void);
+
 // Whether the two paths lead to one file that exists.
 bool cli_same_file(const char *a, const char *b);
 

@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/facts.h"
 #include "cli/outputs.h"
+#include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/studio.h"
 
@@ -78,6 +79,18 @@ static tuff_status plan_outputs(render_job *job) {
     return cli_outputs_check(job->outputs, job->output_count, inputs, TUFF_COUNT(inputs));
 }
 
+static tuff_status draw(render_job *job) {
+    cli_progress bar = cli_progress_start(!job->device.messages.quiet);
+    tuff_request request = job->picture.request;
+    request.cameras = &job->camera;
+    request.profile = job->stats;
+    request.on_progress = cli_on_progress;
+    request.user = &bar;
+    tuff_status status = tuff_render(job->studio.renderer, &request, &job->result);
+    cli_progress_clear(&bar);
+    return status;
+}
+
 static double to_ms(uint64_t ns) {
     return round((double)ns / 1e3) / 1e3;
 }
@@ -112,9 +125,7 @@ static tuff_status render(render_job *job) {
     uint64_t clock = tuff_os_now_ns();
     TUFF_TRY(tuff_renderer_set_scene(job->studio.renderer, job->scene));
     job->ms.upload = lap_ms(&clock);
-    job->picture.request.profile = job->stats;
-    job->picture.request.cameras = &job->camera;
-    TUFF_TRY(tuff_render(job->studio.renderer, &job->picture.request, &job->result));
+    TUFF_TRY(draw(job));
     job->ms.render = lap_ms(&clock);
     TUFF_TRY(cli_outputs_write(job->outputs, job->output_count));
     job->ms.write = lap_ms(&clock);
@@ -140,6 +151,7 @@ static tuff_status print_stats(const render_job *job) {
     const tuff_result *result = &job->result;
     json_t *counts = cli_counts_json(job->scene);
     json_object_set_new(counts, "meshlets_drawn", json_integer((json_int_t)result->meshlets_drawn));
+    json_object_set_new(counts, "rays_traced", json_integer((json_int_t)result->rays_traced));
     json_t *timings = json_pack("{sf sf sf sf sf sf sf sf}", "load", job->ms.load, "device", job->ms.device, "renderer",
                                 job->ms.renderer, "upload", job->ms.upload, "render", job->ms.render, "gpu",
                                 round(result->gpu_ms * 1e3) / 1e3, "write", job->ms.write, "total", job->ms.total);

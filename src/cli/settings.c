@@ -9,7 +9,8 @@ static const cli_option device_options[] = {
     {"device", "INDEX|NAME|UUID", cli_parse_text, DEVICE(adapter),
      .help = "one of those that \"tuff info\" lists (the best GPU, else lavapipe)"},
     {"verbose", NULL, cli_parse_flag, DEVICE(messages.verbose), .help = "print the device's limits and extensions"},
-    {"quiet", NULL, cli_parse_flag, DEVICE(messages.quiet), .help = "print no notes, only warnings and errors"},
+    {"quiet", NULL, cli_parse_flag, DEVICE(messages.quiet),
+     .help = "print no notes or progress, only warnings and errors"},
 };
 
 cli_group cli_device_group(cli_device_settings *settings) {

@@ -119,6 +119,26 @@ static void each_aov_goes_to_its_file(void **state) {
     }
 }
 
+static json_int_t rays_of(const char *command) {
+    json_t *stats = json_loads(succeeds(command)->out, 0, NULL);
+    json_int_t rays = -1;
+    json_unpack(stats, "{s{sI}}", "counts", "rays_traced", &rays);
+    json_decref(stats);
+    return rays;
+}
+
+// Between two rough planes that face each other, a further bounce always finds a surface.
+static void bounces_count_from_zero(void **state) {
+    (void)state;
+    prepare();
+    if (!strstr(succeeds("tuff info --json")->out, "\"ray tracing\"")) skip();
+    write_text("room.obj", "v -99 -99 0\nv 99 -99 0\nv 0 99 0\nv -99 -99 2\nv 99 -99 2\nv 0 99 2\nf 1 2 3\nf 4 5 6\n");
+#define ROOM                                                                                                           \
+    "tuff render room.obj -o a.npy --size 8x8 --eye 0,0,1 --target 0,0,0 --mode path --spp 1 --denoise none --stats "
+    json_int_t direct = rays_of(ROOM "--bounces 0"), one = rays_of(ROOM "--bounces 1");
+    assert_true(direct >= 64 && one > direct && rays_of(ROOM) > one);
+}
+
 static void stats_are_json_whatever_the_name(void **state) {
     (void)state;
     prepare();
@@ -218,15 +238,11 @@ static void ctrl_c_leaves_all_files_or_none(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DRIVER_TEST(camera_options_place_the_square),
-        DRIVER_TEST(model_options_choose_the_pose_and_scene),
-        DRIVER_TEST(the_ending_chooses_the_colours),
-        DRIVER_TEST(an_environment_file_is_read_and_turned),
-        DRIVER_TEST(each_aov_goes_to_its_file),
-        DRIVER_TEST(stats_are_json_whatever_the_name),
-        DRIVER_TEST(info_lists_a_device_that_render_takes),
-        DRIVER_TEST(a_link_is_written_through),
-        DRIVER_TEST(a_full_disk_leaves_the_old_files),
+        DRIVER_TEST(camera_options_place_the_square),  DRIVER_TEST(model_options_choose_the_pose_and_scene),
+        DRIVER_TEST(the_ending_chooses_the_colours),   DRIVER_TEST(an_environment_file_is_read_and_turned),
+        DRIVER_TEST(each_aov_goes_to_its_file),        DRIVER_TEST(bounces_count_from_zero),
+        DRIVER_TEST(stats_are_json_whatever_the_name), DRIVER_TEST(info_lists_a_device_that_render_takes),
+        DRIVER_TEST(a_link_is_written_through),        DRIVER_TEST(a_full_disk_leaves_the_old_files),
         DRIVER_TEST(ctrl_c_leaves_all_files_or_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,14 +1,14 @@
 // Hands models to the workers, watches their time and memory, and reports each one's end.
-#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/batch/batch.h"
 #include "cli/batch/system.h"
+#include "cli/progress.h"
 #include "cli/report.h"
 
-enum { WATCH_MS = 50, BAR_WIDTH = 30, MAX_MESSAGE = 1 << 24, NS_A_MS = 1000000, START_SECONDS = 600, START_TRIES = 3 };
+enum { WATCH_MS = 50, MAX_MESSAGE = 1 << 24, NS_A_MS = 1000000, START_SECONDS = 600, START_TRIES = 3 };
 
 typedef struct worker {
     bool is_ready;
@@ -28,28 +28,20 @@ typedef struct supervisor {
     uint32_t jobs;
     bool has_device;        // until one worker has opened it, no other starts
     uint32_t failed_starts; // in a row
-    bool shows_bar;
+    cli_progress bar;
     size_t total, ended, failed;
-    uint64_t start_ns, watched_ns;
+    uint64_t watched_ns;
 } supervisor;
 
-static void clear_bar(const supervisor *boss) {
-    if (boss->shows_bar) fputs("\r\033[K", stderr);
-}
-
 static void draw_bar(const supervisor *boss) {
-    if (!boss->shows_bar) return;
-    double views = (double)boss->ended * boss->job->views.count,
-           seconds = (double)(tuff_os_now_ns() - boss->start_ns) / 1e9;
+    if (!boss->bar.shown) return;
+    double views = (double)boss->ended * boss->job->views.count;
     for (uint32_t i = 0; i < boss->jobs; i++) views += boss->workers[i].views_written;
-    double share = views / ((double)boss->total * boss->job->views.count);
-    char bar[BAR_WIDTH + 1] = {0};
-    for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i < share * BAR_WIDTH ? '#' : '-';
-    fprintf(stderr, "\r[%s] %zu/%zu", bar, boss->ended, boss->total);
-    if (boss->failed > 0) fprintf(stderr, ", %zu failed", boss->failed);
-    long left = share > 0 ? lround(seconds * (1 - share) / share) : 0;
-    if (share > 0) fprintf(stderr, ", %.0f views/s, %ld:%02ld left", views / seconds, left / 60, left % 60);
-    fputs("\033[K", stderr);
+    char failures[32] = "", text[128];
+    if (boss->failed > 0) snprintf(failures, sizeof failures, ", %zu failed", boss->failed);
+    snprintf(text, sizeof text, "%zu/%zu%s, %.0f views/s", boss->ended, boss->total, failures,
+             views * 1e9 / (double)(tuff_os_now_ns() - boss->bar.start_ns));
+    cli_progress_draw(&boss->bar, views / ((double)boss->total * boss->job->views.count), text);
 }
 
 static bool has_status(const json_t *line, const char *status) {
@@ -78,7 +70,7 @@ static tuff_status end_model(supervisor *boss, batch_model *model, const json_t 
     boss->failed += !model->is_done;
     const char *cause = json_string_value(json_object_get(line, "cause"));
     if (cause) {
-        clear_bar(boss);
+        cli_progress_clear(&boss->bar);
         cli_print("failed", cause);
     }
     return batch_add_to_report(boss->job, model, line);
@@ -239,7 +231,7 @@ static tuff_status run_queues(supervisor *boss) {
     for (size_t i = 0; i < job->models.count; i++)
         if (!job->models.items[i].is_done && !TUFF_ARRAY_PUSH(&boss->queue, i)) return TUFF_ERROR_OUT_OF_MEMORY;
     boss->total = boss->queue.count;
-    boss->shows_bar = boss->total > 0 && !job->device.messages.quiet && errors_go_to_a_terminal();
+    boss->bar = cli_progress_start(boss->total > 0 && !job->device.messages.quiet);
     boss->jobs = (uint32_t)TUFF_MIN(job->jobs, boss->total);
     TUFF_TRY(run_queue(boss));
     boss->jobs = 1;
@@ -250,10 +242,10 @@ static tuff_status run_queues(supervisor *boss) {
 }
 
 tuff_status batch_supervise(batch_job *job) {
-    supervisor boss = {.job = job, .start_ns = tuff_os_now_ns()};
+    supervisor boss = {.job = job};
     tuff_status status = run_queues(&boss);
     draw_bar(&boss);
-    if (boss.shows_bar) fputc('\n', stderr);
+    if (boss.bar.shown) fputc('\n', stderr);
     free(boss.queue.items);
     free(boss.retries.items);
     return status;

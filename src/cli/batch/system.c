@@ -109,10 +109,6 @@ uint64_t physical_memory_bytes(void) {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * tuff_os_page_size();
 }
 
-bool errors_go_to_a_terminal(void) {
-    return isatty(STDERR_FILENO);
-}
-
 tuff_status lock_take(const char *path, int *handle) {
     *handle = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (*handle < 0) return fail_to("create", path);

@@ -28,7 +28,6 @@ bool channel_receive(int channel, void *bytes, size_t size);
 
 uint64_t resident_bytes(pid_t process); // 0 is this one
 uint64_t physical_memory_bytes(void);
-bool errors_go_to_a_terminal(void);
 
 // Holds the file's lock until `*handle` is released, or this process and its children have all ended. TUFF_TIMEOUT if
 // another keeps it.
