@@ -112,7 +112,7 @@ static void report_series(bench *b, bench_series *series) {
     print_number(p99);
     printf(" %-5s %6zu", units[figure->unit], series->ns.count);
     bool met = figure->unit >= BENCH_GB_PER_S ? p50 >= figure->target : p50 <= figure->target;
-    if (figure->target > 0) printf(" %10g %s", figure->target, met ? "met" : "missed");
+    if (figure->target > 0 && !b->settings.tiny) printf(" %10g %s", figure->target, met ? "met" : "missed");
     putchar('\n');
     json_array_append_new(b->figures, json_pack("{ss ss ss so? so? sI so*}", "case", b->name, "figure", series->label,
                                                 "unit", units[figure->unit], "p50", json_real(p50), "p99",
