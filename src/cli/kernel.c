@@ -44,7 +44,8 @@ static uint32_t length(const uint32_t *instruction) {
 // The first instruction with an opcode from `low` to `high` and these first three operands; NULL if there is none.
 static const uint32_t *find(const tuff_shader *shader, uint32_t low, uint32_t high, uint32_t a, uint32_t b,
                             uint32_t c) {
-    const uint32_t *words = shader->code, *end = words + shader->size / sizeof *words, wanted[] = {a, b, c};
+    size_t count = shader->size / sizeof(uint32_t);
+    const uint32_t *words = shader->code, *end = words + count, wanted[] = {a, b, c};
     for (const uint32_t *at = words + HEADER_WORDS; at < end; at += length(at)) {
         bool same = opcode(at) >= low && opcode(at) <= high;
         for (uint32_t i = 0; same && i < 3; i++)
@@ -122,7 +123,8 @@ tuff_status kernel_read_layout(const tuff_shader *shader, kernel_layout *layout)
         kernel_argument argument;
         TUFF_TRY(read_argument(shader, structure, member, &argument));
         if (!TUFF_ARRAY_PUSH(&layout->arguments, argument)) return TUFF_ERROR_OUT_OF_MEMORY;
-        uint32_t size = argument.is_pointer ? sizeof(tuff_address) : argument.type.count * argument.type.item_size;
+        uint32_t size =
+            argument.is_pointer ? (uint32_t)sizeof(tuff_address) : argument.type.count * argument.type.item_size;
         layout->size = TUFF_MAX(layout->size, argument.offset + size);
     }
     return TUFF_OK;

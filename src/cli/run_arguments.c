@@ -146,9 +146,9 @@ static tuff_status store_value(run_job *job, const kernel_argument *argument, co
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "%s: --set cannot give 16-bit floats; declare it as float",
                          argument->name);
     const char *text = value;
-    for (size_t i = 0; i < type->count; i++)
+    for (size_t i = 0; i < type->count; i++, text++)
         if (!store_number(type, &text, job->block + argument->offset + i * type->item_size) ||
-            *text++ != (i + 1 < type->count ? ',' : '\0'))
+            *text != (i + 1 < type->count ? ',' : '\0'))
             return TUFF_FAIL(TUFF_ERROR_USAGE, "%s=%s: expected %" PRIu32 " x %s%" PRIu32, argument->name, value,
                              type->count, kind_name(type->kind), 8 * type->item_size);
     return TUFF_OK;

@@ -119,7 +119,7 @@ tuff_status glsl_compile(const glsl_job *job, void **code, uint64_t *size) {
         .code = job->text,
         .default_version = 460,
         .default_profile = GLSLANG_NO_PROFILE,
-        .messages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT,
+        .messages = GLSLANG_MSG_VULKAN_RULES_BIT,
         .resource = glslang_default_resource(),
         .callbacks = {include_bracketed, include_quoted, release_include},
         .callbacks_ctx = (void *)job,

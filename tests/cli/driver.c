@@ -29,8 +29,10 @@ int driver_enter_folder(void **state) {
 int driver_leave_folder(void **state) {
     (void)state;
     program_free(&test.run);
-    while (test.picture_count) tuff_image_free(&test.pictures[--test.picture_count]);
-    while (test.array_count) tuff_ndarray_free(&test.arrays[--test.array_count]);
+    for (size_t i = 0; i < MOST_LOADED; i++) {
+        tuff_image_free(&test.pictures[i]);
+        tuff_ndarray_free(&test.arrays[i]);
+    }
     scratch_remove(test.folder);
     return 0;
 }
@@ -123,15 +125,16 @@ void assert_contains(const char *text, const char *part) {
 }
 
 const tuff_image *load_picture(const char *path) {
-    assert_true(test.picture_count < MOST_LOADED);
-    if (tuff_image_load(path, NULL, &test.pictures[test.picture_count]) != TUFF_OK) fail_msg("%s", tuff_last_error());
-    return &test.pictures[test.picture_count++];
+    tuff_image *picture = &test.pictures[test.picture_count++ % MOST_LOADED];
+    tuff_image_free(picture);
+    if (tuff_image_load(path, NULL, picture) != TUFF_OK) fail_msg("%s", tuff_last_error());
+    return picture;
 }
 
 const void *load_array(const char *path, char kind, uint32_t item_size, const char *shape) {
-    assert_true(test.array_count < MOST_LOADED);
-    if (tuff_ndarray_load(path, NULL, &test.arrays[test.array_count]) != TUFF_OK) fail_msg("%s", tuff_last_error());
-    const tuff_ndarray *array = &test.arrays[test.array_count++];
+    tuff_ndarray *array = &test.arrays[test.array_count++ % MOST_LOADED];
+    tuff_ndarray_free(array);
+    if (tuff_ndarray_load(path, NULL, array) != TUFF_OK) fail_msg("%s", tuff_last_error());
     char found[256] = "";
     for (uint32_t i = 0; i < array->rank; i++)
         snprintf(found + strlen(found), sizeof found - strlen(found), "%s%" PRIu64, i ? "x" : "", array->shape[i]);

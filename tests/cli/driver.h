@@ -32,7 +32,7 @@ void write_text(const char *path, const char *text);
 void assert_file_holds(const char *path, const char *text);
 void assert_contains(const char *text, const char *part);
 
-// These last until the test ends. `shape` is like "4x3".
+// The latest 32 of each last until the test ends. `shape` is like "4x3".
 const tuff_image *load_picture(const char *path);
 const void *load_array(const char *path, char kind, uint32_t item_size, const char *shape);
 

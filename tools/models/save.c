@@ -44,7 +44,7 @@ static json_t *matrix_json(mat4d matrix) {
 
 static int add_view(writer *w, const void *data, size_t size) {
     size_t offset = w->binary.count, padded = tuff_align_up(size, 4);
-    if (!size || !TUFF_ARRAY_RESERVE(&w->binary, offset + padded)) {
+    if (!TUFF_ARRAY_RESERVE(&w->binary, offset + padded) || !w->binary.items) {
         w->failed = true;
         return 0;
     }
