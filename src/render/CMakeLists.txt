@@ -18,6 +18,7 @@ tuff_add_library(tuff_render
   PRIVATE tuff_base)
 
 tuff_add_shaders(tuff_render
+  clear.comp
   blend/blend.comp
   cull/cull_draws.comp cull/cull_meshlets.comp cull/pyramid.comp cull/split.comp
   denoise/accumulate.comp denoise/atrous.comp denoise/compose.comp denoise/estimate.comp denoise/gather.comp
@@ -32,4 +33,5 @@ tuff_add_shaders(tuff_render
   trace/alpha.rahit trace/bounce.comp trace/camera.comp trace/count_rays.comp trace/indices.comp trace/nearest.rchit
   trace/sum_level.comp trace/trace.rgen trace/unblocked.rmiss trace/weigh_emitters.comp trace/weigh_sky.comp
   INCLUDES ${PROJECT_SOURCE_DIR}/src)
+tuff_add_shaders(tuff_render shade/shade.comp VARIANT pixels DEFINES WHOLE_PIXELS INCLUDES ${PROJECT_SOURCE_DIR}/src)
 tuff_add_shaders(tuff_render raster/store.frag VARIANT mesh DEFINES FROM_MESH_SHADER INCLUDES ${PROJECT_SOURCE_DIR}/src)

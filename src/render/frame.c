@@ -24,12 +24,21 @@ static bool wants_aovs(const frame *f) {
     return false;
 }
 
+// Whether shading can write the finished pixels by itself.
+static bool shading_finishes(const frame *f, const batch *b) {
+    return f->rasteriser != RASTERISER_VERTEX && b->gpu.samples == f->request.samples && post_is_simple(f) &&
+           !(f->scene->materials.classes & CLASS_LAYERED);
+}
+
 static void record_raster_round(frame *f, const batch *b, gpu_lighting *lighting) {
     bool is_forward = f->rasteriser == RASTERISER_VERTEX,
          needs_occlusion = b->first_sample == 0 && occlusion_is_wanted(f);
-    gpu_shade_args args = {.batch = b->gpu,
-                           .visibility = recorder_scratch(f->rec, SCRATCH_VISIBILITY, batch_samples(b) * sizeof(uvec2)),
-                           .colors = recorder_scratch(f->rec, SCRATCH_COLORS, batch_samples(b) * sizeof(vec4))};
+    gpu_shade_args args = {b->gpu, .visibility =
+                                       recorder_scratch(f->rec, SCRATCH_VISIBILITY, batch_samples(b) * sizeof(uvec2))};
+    if (shading_finishes(f, b))
+        args.to = post_output(f, b);
+    else
+        args.colors = recorder_scratch(f->rec, SCRATCH_COLORS, batch_samples(b) * sizeof(vec4));
 
     if (!is_forward || needs_occlusion) raster_opaque(f, b, args.visibility);
     if (needs_occlusion) lighting->occlusion = occlusion_record(f, b, args.visibility);
@@ -40,8 +49,7 @@ static void record_raster_round(frame *f, const batch *b, gpu_lighting *lighting
     else
         shade_record(f, b, &args);
     if (wants_aovs(f) && aovs_share_color_pass(f)) shade_aovs(f, b, args.visibility);
-    tuff_address colors = blend_record(f, b, args);
-    post_record(f, b, colors, args.visibility);
+    if (args.colors) post_record(f, b, blend_record(f, b, args), args.visibility);
 }
 
 static void record_traced_round(frame *f, batch *b) {

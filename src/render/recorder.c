@@ -3,6 +3,10 @@
 #include <stdlib.h>
 
 #include "base/sizes.h"
+#include "clear.comp.h"
+#include "render/shared/passes.h"
+
+static const kernel clear_kernel = {"clear", TUFF_SHADER(clear_comp_spv)};
 
 static const char *const scratch_names[SCRATCH_COUNT] = {
     [SCRATCH_WORK_DONE] = "counts of work",
@@ -92,7 +96,8 @@ tuff_address recorder_scratch(recorder *rec, scratch_use use, uint64_t size) {
     tuff_memory *memory = &rec->scratch[use];
     if (memory->size < size && rec->status == TUFF_OK) {
         tuff_free(rec->device, *memory);
-        *memory = tuff_memory_create(rec->device, &(tuff_memory_desc){.name = scratch_names[use], .size = size});
+        *memory = tuff_memory_create(
+            rec->device, &(tuff_memory_desc){.name = scratch_names[use], .size = tuff_align_up(size, sizeof(vec4))});
         recorder_check_made(rec, memory->id);
     }
     return memory->gpu;
@@ -144,12 +149,17 @@ void record_barrier(recorder *rec) {
                      TUFF_STAGE_COMPUTE | TUFF_STAGE_TRANSFER | TUFF_STAGE_INDIRECT);
 }
 
+void record_clear(recorder *rec, tuff_address target, uint64_t size) {
+    gpu_clear_args args = {target, .count = (uint32_t)tuff_divide_up(size, sizeof(vec4))};
+    record_compute_pipeline(rec, &clear_kernel, 0);
+    tuff_cmd_dispatch(rec->cmd, RECORD_ARGS(rec, args), row_groups(args.count), 1, 1);
+}
+
 void record_lap(recorder *rec, const char *name) {
     if (rec->timed) profile_lap(rec->timed, rec->cmd, name);
 }
 
-static void record_dispatch(recorder *rec, const kernel *code, uint32_t variant, tuff_address args,
-                            const uvec3 groups) {
+void record_dispatch(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, const uvec3 groups) {
     record_compute_pipeline(rec, code, variant);
     tuff_cmd_dispatch(rec->cmd, args, groups[0], groups[1], groups[2]);
     record_barrier(rec);

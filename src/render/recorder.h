@@ -86,7 +86,7 @@ bool recorder_check(recorder *rec, tuff_status status);
 // The same for a call that returned a handle or an address.
 bool recorder_check_made(recorder *rec, uint64_t id);
 
-// The contents last until a larger size is asked for.
+// A multiple of 16 bytes, whose contents last until a larger size is asked for.
 tuff_address recorder_scratch(recorder *rec, scratch_use use, uint64_t size);
 
 #define RECORD_ARGS(rec, args) tuff_cmd_args((rec)->cmd, &(args), sizeof(args))
@@ -99,10 +99,14 @@ void record_ray_pipeline(recorder *rec, const tuff_ray_desc *desc);
 // Later transfers and kernels see what earlier ones wrote.
 void record_barrier(recorder *rec);
 
+// Zeroes whole 16-byte words, with no barrier after it. A fill would make the GPU change engines, which takes longer.
+void record_clear(recorder *rec, tuff_address target, uint64_t size);
+
 // Names the commands since the last lap, in a profile. The calls below do it for their kernels.
 void record_lap(recorder *rec, const char *name);
 
 // Each of these sets the pipeline, dispatches, and ends with a barrier.
+void record_dispatch(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, const uvec3 groups);
 void record_groups(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint32_t groups);
 void record_indirect(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, tuff_address groups);
 void record_row(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint64_t threads);

@@ -84,7 +84,7 @@ static tuff_status record(frame f, ring_slot *slot, bool may_rehearse) {
     f.work_done = recorder_scratch(rec, SCRATCH_WORK_DONE, sizeof(gpu_work_done));
     tuff_cmd_wait(rec->cmd, f.request.after);
     tuff_cmd_timestamp(rec->cmd, slot->figures.gpu + offsetof(figures, started));
-    tuff_cmd_fill(rec->cmd, f.work_done, 0, sizeof(gpu_work_done));
+    record_clear(rec, f.work_done, sizeof(gpu_work_done));
     frame_record(&f);
     tuff_cmd_copy(rec->cmd, slot->figures.gpu + offsetof(figures, work), f.work_done, sizeof(gpu_work_done));
     tuff_cmd_timestamp(rec->cmd, slot->figures.gpu + offsetof(figures, finished));

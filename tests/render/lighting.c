@@ -26,6 +26,7 @@ static void lamps_and_spots_fall_off_as_specified(void **state) {
     add_square(s, lambertian(1), (vec3d){0}, 2);
     model_add_light(&s->model, &(tuff_light){0});
     tuff_light *light = &s->model.scene.lights[0];
+    s->request.denoiser = TUFF_DENOISE_NONE;
     for (int kind = 0; kind < 4; kind++) {
         *light = lamp((vec3d){0.2, -0.1, kind == 0 ? 0.05 : 0.7}, 2);
         if (kind == 1) light->range = 1;

@@ -183,6 +183,22 @@ static void denoisers_come_closer_to_the_converged_picture(void **state) {
     }
 }
 
+static void the_filter_keeps_a_picture_that_has_no_noise(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, model_plastic(NULL, 0.5f, 0.5f, 0.5f, 0.4f), (vec3d){0}, 2);
+    model_add_light(
+        &s->model,
+        &(tuff_light){.kind = TUFF_LIGHT_POINT, .color = {1, 1, 1}, .intensity = 1, .position = {0, 0, 0.7}});
+    for (s->request.samples = 1; s->request.samples <= 4; s->request.samples += 3) {
+        s->request.denoiser = TUFF_DENOISE_NONE;
+        stage_render(s);
+        const float *exact = stage_keep(s, &s->result.color);
+        s->request.denoiser = TUFF_DENOISE_ATROUS;
+        stage_render_again(s);
+        assert_near(error_against(s, exact) / mean_of_channel(s, 0), 0, 0.02);
+    }
+}
+
 typedef struct own_denoiser {
     tuff_memory seen;
     int calls;
@@ -397,6 +413,7 @@ int main(void) {
         ON_PATH(light_and_material_sampling_agree, path),
         ON_PATH(four_times_the_samples_halve_the_error, path),
         ON_PATH(denoisers_come_closer_to_the_converged_picture, path),
+        ON_PATH(the_filter_keeps_a_picture_that_has_no_noise, hybrid),
         ON_PATH(a_denoiser_gets_guides_and_leaves_unlit_colour_alone, realtime),
         ON_PATH(realtime_refines_at_rest_and_keeps_its_history_in_motion, realtime),
         ON_PATH(nothing_shadows_itself_at_any_scale, path),

@@ -19,7 +19,7 @@ static tuff_address empty_planes(frame *f, uint64_t size) {
     tuff_address planes = recorder_scratch(f->rec, SCRATCH_LAYERS, size);
     const tuff_memory *memory = &f->rec->scratch[SCRATCH_LAYERS];
     if (f->renderer->empty_layers != memory->id) {
-        tuff_cmd_fill(f->rec->cmd, planes, 0, memory->size);
+        record_clear(f->rec, planes, memory->size);
         record_barrier(f->rec);
         f->renderer->empty_layers = memory->id;
     }

@@ -1,7 +1,6 @@
 #version 460
 // One thread a pixel: adds a round's samples to the pixel's planes.
-#include "render/environment/environment.glsl"
-#include "render/shared/geometry.glsl"
+#include "render/post/output.glsl"
 #include "render/shared/tracing.h"
 
 TUFF_ARGS(gpu_gather_args);
@@ -11,7 +10,7 @@ vec4 sample_value(uint plane, uint slice, uvec2 pixel) {
     vec4 value = args.samples.planes[plane].at[pixel_index(args.batch.size, slice, pixel)];
     if (plane == PLANE_LIGHT) value.w = square(min(luminance(value.rgb), 1e15));
     if (plane == PLANE_PLAIN && args.shows_environment != 0u && value.a == 0.0)
-        value = vec4(environment_radiance(args.environment, ray_direction(args.batch.slices.at[slice], vec2(pixel) + 0.5)), 1);
+        value = over_environment(args.environment, args.batch.slices.at[slice], pixel, value);
     return value;
 }
 

@@ -9,8 +9,9 @@
 #include "resolve.comp.h"
 #include "temporal.comp.h"
 
-static_assert(TONEMAP_ACES == TUFF_TONEMAP_ACES && TONEMAP_AGX == TUFF_TONEMAP_AGX && TONEMAP_NONE == TUFF_TONEMAP_NONE,
-              "the choice is passed as it is");
+static_assert(TONEMAP_ACES == TUFF_TONEMAP_ACES && TONEMAP_AGX == TUFF_TONEMAP_AGX &&
+                  TONEMAP_NONE == TUFF_TONEMAP_NONE && OUTPUT_LINEAR == TUFF_COLOR_LINEAR32,
+              "the choices are passed as they are");
 
 static const kernel resolve_kernel = {"resolve", TUFF_SHADER(resolve_comp_spv)};
 static const kernel halve_kernel = {"halve", TUFF_SHADER(halve_comp_spv)};
@@ -90,40 +91,51 @@ static tuff_address record_temporal(frame *f, const batch *b, tuff_address color
     return step.newer;
 }
 
-static void record_output(frame *f, const batch *b, gpu_resolve_args args) {
+gpu_output post_output(const frame *f, const batch *b) {
     const tuff_request *r = &f->request;
-    bool is_linear = r->color_format == TUFF_COLOR_LINEAR32;
-    args.target = f->color + b->first_view * batch_pixels(b) * (is_linear ? sizeof(vec4) : sizeof(uint32_t));
-    args.exposure = exp2f(r->exposure);
-    args.tonemap = r->tonemap;
+    size_t pixel_size = r->color_format == TUFF_COLOR_LINEAR32 ? sizeof(vec4) : sizeof(uint32_t);
+    gpu_output to = {.target = f->color + b->first_view * batch_pixels(b) * pixel_size,
+                     .exposure = exp2f(r->exposure),
+                     .format = r->color_format,
+                     .tonemap = r->tonemap,
+                     .shows_environment = r->background == TUFF_BACKGROUND_ENVIRONMENT};
     for (size_t i = 0; i < 4 && r->background == TUFF_BACKGROUND_COLOR; i++)
-        args.background[i] = i < 3 ? srgb_to_linear((float)r->background_color[i] / 255) : 1;
-    record_row(f->rec, &resolve_kernel, is_linear ? RESOLVE_TO_LINEAR : RESOLVE_TO_SRGB, RECORD_ARGS(f->rec, args),
-               b->view_count * batch_pixels(b));
+        to.background[i] = i < 3 ? srgb_to_linear((float)r->background_color[i] / 255) : 1;
+    return to;
+}
+
+bool post_is_simple(const frame *f) {
+    return !f->request.temporal && f->request.bloom == 0;
+}
+
+static void record_resolve(frame *f, const batch *b, const gpu_resolve_args *args) {
+    record_row(f->rec, &resolve_kernel, 0, RECORD_ARGS(f->rec, *args), b->view_count * batch_pixels(b));
 }
 
 void post_finish(frame *f, const batch *b, tuff_address colors) {
-    gpu_resolve_args args = {
-        .batch = b->gpu, .colors = f->request.bloom > 0 ? record_bloom(f, b, colors) : colors, .weight = 1};
+    gpu_resolve_args args = {.batch = b->gpu,
+                             .to = post_output(f, b),
+                             .colors = f->request.bloom > 0 ? record_bloom(f, b, colors) : colors,
+                             .weight = 1};
     args.batch.slice_count = b->view_count;
     args.batch.samples = 1;
-    record_output(f, b, args);
+    args.to.shows_environment = 0; // the colours have it
+    record_resolve(f, b, &args);
 }
 
 void post_record(frame *f, const batch *b, tuff_address colors, tuff_address visibility) {
     const tuff_request *r = &f->request;
-    bool is_last = b->first_sample + b->gpu.samples == r->samples;
-    gpu_resolve_args args = {.batch = b->gpu,
-                             .environment = f->environment,
-                             .colors = colors,
+    bool is_last = b->first_sample + b->gpu.samples == r->samples, is_finished = is_last && post_is_simple(f);
+    gpu_resolve_args args = {b->gpu,
+                             f->environment,
+                             post_output(f, b),
+                             colors,
                              .earlier_sums = b->first_sample > 0 ? f->rec->scratch[SCRATCH_SUMS].gpu : 0,
-                             .weight = is_last ? (float)r->samples : 1,
-                             .shows_environment = r->background == TUFF_BACKGROUND_ENVIRONMENT};
-    if (is_last && !r->temporal && r->bloom == 0) {
-        record_output(f, b, args);
-        return;
-    }
-    args.target = recorder_scratch(f->rec, SCRATCH_SUMS, b->view_count * batch_pixels(b) * sizeof(vec4));
-    record_row(f->rec, &resolve_kernel, RESOLVE_TO_SUMS, RECORD_ARGS(f->rec, args), b->view_count * batch_pixels(b));
-    if (is_last) post_finish(f, b, r->temporal ? record_temporal(f, b, args.target, visibility) : args.target);
+                             .weight = is_last ? (float)r->samples : 1};
+    if (!is_finished)
+        args.to = (gpu_output){recorder_scratch(f->rec, SCRATCH_SUMS, b->view_count * batch_pixels(b) * sizeof(vec4)),
+                               .exposure = 1, .format = OUTPUT_LINEAR, .shows_environment = args.to.shows_environment};
+    record_resolve(f, b, &args);
+    if (is_last && !is_finished)
+        post_finish(f, b, r->temporal ? record_temporal(f, b, args.to.target, visibility) : args.to.target);
 }

@@ -21,6 +21,12 @@ typedef struct history_step {
 // Makes this frame the history's last. It reads `size` bytes at `older` and writes as many at `newer`.
 history_step post_advance_history(frame *f, uint64_t size);
 
+// Whether a pixel follows from its own samples alone.
+bool post_is_simple(const frame *f);
+
+// How and where the batch's views are to be written.
+gpu_output post_output(const frame *f, const batch *b);
+
 // Adds a round's samples to its views, and after their last round writes the frame's colour output.
 void post_record(frame *f, const batch *b, tuff_address colors, tuff_address visibility);
 

@@ -31,8 +31,8 @@ static uint32_t words_per_sample(uint32_t target) {
 static void have_counters_ready(frame *f) {
     if (f->counters_left > 0) return;
     uint64_t size = COUNTERS_CLEARED_TOGETHER * sizeof(gpu_counters);
-    tuff_cmd_barrier(f->rec->cmd, TUFF_STAGE_INDIRECT, TUFF_STAGE_TRANSFER);
-    tuff_cmd_fill(f->rec->cmd, recorder_scratch(f->rec, SCRATCH_COUNTERS, size), 0, size);
+    tuff_cmd_barrier(f->rec->cmd, TUFF_STAGE_INDIRECT, TUFF_STAGE_COMPUTE);
+    record_clear(f->rec, recorder_scratch(f->rec, SCRATCH_COUNTERS, size), size);
     record_barrier(f->rec);
     f->counters_left = COUNTERS_CLEARED_TOGETHER;
 }
@@ -114,7 +114,7 @@ static void draw(frame *f, const batch *b, gpu_raster_args args, uint32_t target
 }
 
 static void clear_and_draw(frame *f, const batch *b, tuff_address memory, uint32_t target, uint32_t classes) {
-    tuff_cmd_fill(f->rec->cmd, memory, 0, batch_samples(b) * words_per_sample(target) * sizeof(uint32_t));
+    record_clear(f->rec, memory, batch_samples(b) * words_per_sample(target) * sizeof(uint32_t));
     if (f->counters_left > 0)
         record_barrier(f->rec);
     else

@@ -4,8 +4,10 @@
 #include "base/sizes.h"
 #include "light_tiles.comp.h"
 #include "shade.comp.h"
+#include "shade_pixels.comp.h"
 
 static const kernel shade_kernel = {"shade", TUFF_SHADER(shade_comp_spv)};
+static const kernel pixels_kernel = {"shade and resolve", TUFF_SHADER(shade_pixels_comp_spv)};
 static const kernel aovs_kernel = {"AOVs", TUFF_SHADER(aovs_comp_spv)};
 static const kernel tiles_kernel = {"light tiles", TUFF_SHADER(light_tiles_comp_spv)};
 
@@ -29,8 +31,14 @@ tuff_address shade_light_tiles(frame *f, const batch *b) {
 }
 
 void shade_record(frame *f, const batch *b, const gpu_shade_args *args) {
-    record_pixels(f->rec, &shade_kernel, shade_variant(f, f->scene->materials.opaque_features),
-                  RECORD_ARGS(f->rec, *args), b->gpu.size, b->gpu.slice_count);
+    uint32_t variant = shade_variant(f, f->scene->materials.opaque_features);
+    tuff_address on_gpu = RECORD_ARGS(f->rec, *args);
+    const uvec3 rows = {(uint32_t)tuff_divide_up(b->gpu.size[0], WIDE_GROUP),
+                        (uint32_t)tuff_divide_up(b->gpu.size[1], GROUP_SIZE / WIDE_GROUP), b->view_count};
+    if (args->to.target)
+        record_dispatch(f->rec, &pixels_kernel, variant, on_gpu, rows);
+    else
+        record_pixels(f->rec, &shade_kernel, variant, on_gpu, b->gpu.size, b->gpu.slice_count);
 }
 
 static tuff_address aov_of_batch(const frame *f, const batch *b, tuff_aov aov, size_t pixel_size) {

@@ -1,24 +1,52 @@
 #version 460
-// One thread a sample: turns the visibility buffer into colours.
+// Turns the visibility buffer into colours, one thread a sample. With WHOLE_PIXELS a thread shades all of a pixel's
+// samples and finishes the pixel, so that writing it to the host overlaps the shading of others.
 #include "render/shared/passes.h"
 
 TUFF_ARGS(gpu_shade_args);
 #define SHADE args
 
+#include "render/post/output.glsl"
 #include "render/shade/lighting.glsl"
 
+vec4 shade_sample(uint slice, uvec2 pixel) {
+    uvec2 fragment = args.visibility.at[pixel_index(args.batch.size, slice, pixel)];
+    if (fragment.y == 0u) return vec4(0);
+    uint instance;
+    float depth;
+    Surface s = surface_of_fragment(args.batch, args.batch.slices.at[slice], pixel, fragment.x, instance, depth);
+    return vec4(shade_opaque(s, material_at(args.batch.scene, s, false), slice, pixel, depth), 1);
+}
+
+#ifdef WHOLE_PIXELS
+
+layout(local_size_x = WIDE_GROUP, local_size_y = GROUP_SIZE / WIDE_GROUP) in;
+
+vec4 shade_pixel(uint view, uvec2 pixel) {
+    vec4 sum = vec4(0);
+    uint slice = view * args.batch.samples;
+    do {
+        vec4 color = shade_sample(slice, pixel);
+        if (args.to.shows_environment != 0u && color.a == 0.0)
+            color = over_environment(args.lighting.environment, args.batch.slices.at[slice], pixel, color);
+        sum += color;
+    } while (++slice < (view + 1u) * args.batch.samples);
+    return mean_of(sum, float(args.batch.samples));
+}
+
+#else
+
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+
+#endif
 
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(pixel, args.batch.size))) return;
-    uint slice = gl_WorkGroupID.z, place = pixel_index(args.batch.size, slice, pixel), instance;
-    uvec2 fragment = args.visibility.at[place];
-    vec4 color = vec4(0);
-    if (fragment.y != 0u) {
-        float depth;
-        Surface s = surface_of_fragment(args.batch, args.batch.slices.at[slice], pixel, fragment.x, instance, depth);
-        color = vec4(shade_opaque(s, material_at(args.batch.scene, s, false), slice, pixel, depth), 1);
-    }
-    args.colors.at[place] = color;
+    uint place = pixel_index(args.batch.size, gl_WorkGroupID.z, pixel);
+#ifdef WHOLE_PIXELS
+    write_output(args.to, place, shade_pixel(gl_WorkGroupID.z, pixel));
+#else
+    args.colors.at[place] = shade_sample(gl_WorkGroupID.z, pixel);
+#endif
 }

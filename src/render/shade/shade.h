@@ -10,6 +10,7 @@ uint32_t shade_variant(const frame *f, uint32_t material_features);
 // Zero if the lights are too few to be worth sorting into tiles.
 tuff_address shade_light_tiles(frame *f, const batch *b);
 
+// Writes the output in `args` if it has one, and else the colours.
 void shade_record(frame *f, const batch *b, const gpu_shade_args *args);
 
 // The batch has one sample a view.

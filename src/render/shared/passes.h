@@ -9,6 +9,11 @@ SHARED_STRUCT(gpu_work_done) {
 };
 SHARED_POINTER(WorkDone, gpu_work_done, 8);
 
+SHARED_STRUCT(gpu_clear_args) {
+    Vec4s target;
+    uint count, unused;
+};
+
 // Posing
 
 SHARED_STRUCT(gpu_morph_target) {
@@ -130,11 +135,31 @@ SHARED_STRUCT(gpu_pyramid_args) {
 
 // Shading
 
+// The same as tuff_tonemap.
+#define TONEMAP_NEUTRAL 0u
+#define TONEMAP_ACES 1u
+#define TONEMAP_AGX 2u
+#define TONEMAP_NONE 3u
+
+// The same as tuff_color_format.
+#define OUTPUT_SRGB 0u
+#define OUTPUT_LINEAR 1u
+
+SHARED_STRUCT(gpu_output) {
+    Vec4s target;
+    vec4 background; // linear, with alpha 0 for none
+    float exposure;
+    uint format, tonemap, shows_environment;
+};
+
+#define WIDE_GROUP 32u // pixels in a row, for a kernel that may write to the host
+
 SHARED_STRUCT(gpu_shade_args) {
     gpu_batch batch;
     gpu_lighting lighting;
     Fragments visibility;
     Vec4s colors;
+    gpu_output to; // instead of the colours, for a shader that finishes whole pixels
     // Blending only.
     gpu_layers layers;
     gpu_blur backdrop; // its first level is the opaque colours
@@ -224,27 +249,14 @@ SHARED_STRUCT(gpu_temporal_args) {
     uint has_history, moved;
 };
 
-// The same as tuff_tonemap.
-#define TONEMAP_NEUTRAL 0u
-#define TONEMAP_ACES 1u
-#define TONEMAP_AGX 2u
-#define TONEMAP_NONE 3u
-
-// The resolve shader's VARIANT.
-#define RESOLVE_TO_SUMS 0u
-#define RESOLVE_TO_LINEAR 1u
-#define RESOLVE_TO_SRGB 2u
-
 SHARED_STRUCT(gpu_resolve_args) {
     gpu_batch batch;
     gpu_environment environment;
+    gpu_output to;
     ReadVec4s colors;
     Vec4s earlier_sums; // may be null
-    Vec4s target;
-    vec4 background; // linear, with alpha 0 for none
-    float weight;    // the sum is divided by this
-    float exposure;
-    uint tonemap, shows_environment;
+    float weight;       // the sum is divided by this
+    uint unused;
 };
 
 #endif

@@ -33,7 +33,7 @@ SHARED_READ_POINTER(TracedWorlds, gpu_traced_world, 8);
 #define RAY_BOUNCES 0xffffu        // the reflections so far
 #define RAY_FROM_CAMERA (1u << 16) // it has only ever been transmitted
 #define RAY_CULLS_BACKS (1u << 17)
-#define RAY_SEEKS_GUIDES (1u << 18) // it has met only mirrors and clear glass, so the denoiser sees what it sees
+#define RAY_SEEKS_GUIDES (1u << 18) // it has met only mirrors, so the denoiser sees what it sees
 #define RAY_TO_LAMP (1u << 19)      // a shadow ray that transmissive surfaces let through
 #define RAY_SEEKS_LAYERS (1u << 20) // the rasteriser has found the opaque surfaces
 

@@ -30,7 +30,7 @@ void queue_ray(uint queue, gpu_ray ray) {
         if (queue == QUEUE_PATHS && groups > divide_up(first, GROUP_SIZE)) atomicMax(args.wave.at[1].groups.x, groups);
         if (queue == QUEUE_PATHS && first == 0u) args.wave.at[1].groups.yz = uvec2(1);
     }
-    args.queues[queue].at[subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(callers)] = ray;
+    store_ray(Rays(args.queues[queue]), subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(callers), ray);
 }
 
 bool is_sound(vec3 color) { return largest(color) > 0.0 && color.x + color.y + color.z < 1e30; }
@@ -83,14 +83,14 @@ void start_sample(uint path, bool is_hit, Vertex v) {
     args.samples.planes[PLANE_MOTION].at[path] = motion;
 }
 
-// Gives the denoiser this surface. True if it is a mirror or clear glass, so that what lies beyond should replace it.
+// Gives the denoiser this surface. True if it is a mirror, so that what it shows should replace it.
 bool leave_guides(gpu_ray ray, Vertex v) {
     Lobes lobes = v.lobes;
     vec3 broad = lobes.diffuse + lobes.sheen_albedo;
     vec3 albedo = ray.weight * (broad + lobes.specular_albedo + lobes.coat_albedo + lobes.transmitted);
     args.samples.planes[PLANE_ALBEDO].at[ray.path] = vec4(clamp(albedo, 0.01, 1.0), v.material.roughness);
     args.samples.planes[PLANE_NORMAL].at[ray.path].xyz = lobes.frame[2];
-    return largest(broad) < 0.02 && lobes.alpha.x < 0.01 && lobes.coat_alpha < 0.01;
+    return largest(broad + lobes.transmitted) < 0.02 && lobes.alpha.x < 0.01 && lobes.coat_alpha < 0.01;
 }
 
 vec3 origin_towards(Vertex v, vec3 direction) {
@@ -207,6 +207,6 @@ void main() {
     FOR_EACH_THREAD(i, args.wave.at[0].rays[QUEUE_PATHS].x) {
         uvec4 traced = uvec4(0);
         if (!is_null(args.hits)) traced = args.hits.at[i];
-        advance(args.rays.at[i], traced);
+        advance(load_ray(i), traced);
     }
 }

@@ -7,6 +7,22 @@
 
 TUFF_ARGS(gpu_trace_args);
 
+// As four wide words: a struct would be stored a member at a time.
+void store_ray(Rays rays, uint index, gpu_ray ray) {
+    Hits words = Hits(rays);
+    words.at[4u * index] = floatBitsToUint(vec4(ray.origin, ray.reach));
+    words.at[4u * index + 1u] = uvec4(floatBitsToUint(ray.direction), ray.path);
+    words.at[4u * index + 2u] = floatBitsToUint(vec4(ray.weight, ray.density));
+    words.at[4u * index + 3u] = uvec4(ray.state, ray.medium, 0, 0);
+}
+
+gpu_ray load_ray(uint index) {
+    Hits words = Hits(args.rays);
+    vec4 first = uintBitsToFloat(words.at[4u * index]), third = uintBitsToFloat(words.at[4u * index + 2u]);
+    uvec4 second = words.at[4u * index + 1u], fourth = words.at[4u * index + 3u];
+    return gpu_ray(first.xyz, first.w, uintBitsToFloat(second.xyz), second.w, third.xyz, third.w, fourth.x, fourth.y, fourth.zw);
+}
+
 struct Sample {
     uint slice;
     uvec2 pixel;

@@ -55,8 +55,8 @@ static void record_waves(frame *f, gpu_trace_args args, uint32_t variant, bool t
     uint32_t wave_count = args.max_bounces + 2 + (variant & FEATURE_TRANSMISSION ? GLASS_WAVES : 0);
     uint64_t waves_size = (wave_count + 1) * sizeof(gpu_wave);
     args.wave = recorder_scratch(rec, SCRATCH_WAVES, waves_size);
-    tuff_cmd_barrier(rec->cmd, TUFF_STAGE_INDIRECT, TUFF_STAGE_TRANSFER);
-    tuff_cmd_fill(rec->cmd, args.wave, 0, waves_size);
+    tuff_cmd_barrier(rec->cmd, TUFF_STAGE_INDIRECT, TUFF_STAGE_COMPUTE);
+    record_clear(rec, args.wave, waves_size);
     record_barrier(rec);
     record_row(rec, &camera_kernel, 0, RECORD_ARGS(rec, args), args.path_count);
     see_kernel_results(f);

@@ -43,7 +43,7 @@ static tuff_address cleared_sums(recorder *rec, tuff_memory *sums, uint64_t size
     tuff_free(rec->device, *sums);
     *sums = tuff_memory_create(rec->device, &(tuff_memory_desc){.name = "weights of lights", .size = size});
     recorder_check_made(rec, sums->id);
-    tuff_cmd_fill(rec->cmd, sums->gpu, 0, size);
+    record_clear(rec, sums->gpu, size);
     record_barrier(rec);
     return sums->gpu;
 }
