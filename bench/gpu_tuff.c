@@ -23,6 +23,7 @@ static struct {
     tuff_pipeline pipeline;
     uint32_t slots[GPU_TEXTURES];
     tuff_memory *allocations;
+    tuff_upload_desc *uploads;
     tuff_ticket frames[GPU_RING];
     uint32_t copied[GPU_GROUP_WORDS];
     recorder recorders[MOST_THREADS];
@@ -103,7 +104,8 @@ static tuff_status open_peer(tuff_device *device, const gpu_job *job) {
                     : tuff_compute_pipeline_create(device, &(tuff_compute_desc){.shader = TUFF_SHADER(work_comp_spv)}));
     tuff_pipelines_finish(device);
     my.allocations = calloc(job->count + 1, sizeof *my.allocations);
-    if (!my.allocations) return TUFF_FAIL_MEMORY("the allocations");
+    my.uploads = calloc(job->count + 1, sizeof *my.uploads);
+    if (!my.allocations || !my.uploads) return TUFF_FAIL_MEMORY("the allocations");
     if (job->threads) pthread_barrier_init(&my.meeting, NULL, job->threads + 1);
     // Threads that have met cannot be called off, so a thread that does not start ends the benchmark.
     for (; my.thread_count < job->threads; my.thread_count++)
@@ -121,6 +123,7 @@ static void close_peer(void) {
     tuff_pipeline_destroy(my.props.device, my.pipeline);
     gpu_props_destroy(&my.props);
     free(my.allocations);
+    free(my.uploads);
 }
 
 static tuff_status finish(tuff_cmd *cmd) {
@@ -212,17 +215,15 @@ static tuff_status allocations(const gpu_job *job) {
 }
 
 static tuff_status upload(const gpu_job *job) {
-    tuff_ticket ticket = {0};
-    for (uint64_t i = 0; i < job->count && ticket.status == TUFF_OK; i++) {
-        tuff_upload_desc desc = {.to = my.props.memory.gpu + job->numbers[i] * job->piece_size,
-                                 .size = job->piece_size};
+    for (uint64_t i = 0; i < job->count; i++) {
+        my.uploads[i] =
+            (tuff_upload_desc){.to = my.props.memory.gpu + job->numbers[i] * job->piece_size, .size = job->piece_size};
         if (job->is_imported)
-            desc.from = my.props.imported.gpu + i * job->piece_size;
+            my.uploads[i].from = my.props.imported.gpu + i * job->piece_size;
         else
-            desc.data = job->host + i * job->piece_size;
-        ticket = tuff_upload_with(my.props.device, &desc);
+            my.uploads[i].data = job->host + i * job->piece_size;
     }
-    return tuff_wait(my.props.device, ticket, TUFF_FOREVER);
+    return tuff_wait(my.props.device, tuff_upload_many(my.props.device, my.uploads, job->count), TUFF_FOREVER);
 }
 
 static tuff_status read_all(const gpu_job *job, void *to) {

@@ -18,7 +18,10 @@ const char *bench_case_name(const bench *b) {
 }
 
 tuff_device_desc bench_device_desc(bench *b) {
-    return (tuff_device_desc){.name = "tuff-bench", .adapter = b->adapter, .on_message = cli_on_message};
+    return (tuff_device_desc){.name = "tuff-bench",
+                              .optional_features = TUFF_FEATURES_ALL,
+                              .adapter = b->adapter,
+                              .on_message = cli_on_message};
 }
 
 tuff_device *bench_device(bench *b) {

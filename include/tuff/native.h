@@ -31,8 +31,8 @@ TUFF_API tuff_status tuff_native_lock_queues(tuff_device *device);
 TUFF_API void tuff_native_unlock_queues(tuff_device *device);
 
 // The list's command buffer, or null if the list has failed. Record into it until the next Tuff call on the list, and
-// leave images in the general layout. Tuff then binds its pipelines, slots and draw state again; set indices and push
-// constants again yourself.
+// leave images in the general layout. Tuff then records its pipelines, slots, push constants and draw state again;
+// set the indices again yourself.
 TUFF_API VkCommandBuffer tuff_native_cmd(tuff_cmd *cmd);
 
 // Images are in VK_IMAGE_LAYOUT_GENERAL, and images and buffers are shared concurrently by the queues' families.

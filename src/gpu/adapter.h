@@ -9,7 +9,13 @@
 #include "base/sizes.h"
 #include "gpu/vulkan.h"
 
-enum { GPU_QUEUE_COUNT = 3, GPU_SPARE_FAMILIES = 4, GPU_MAX_EXTENSIONS = 128, GPU_VENDOR_NVIDIA = 0x10de };
+enum {
+    GPU_QUEUE_COUNT = 3,
+    GPU_SPARE_FAMILIES = 4,
+    GPU_MAX_EXTENSIONS = 128,
+    GPU_PUSH_CONSTANT_SIZE = 256,
+    GPU_VENDOR_NVIDIA = 0x10de
+};
 
 // The names that were enabled, each once. They are copies.
 typedef struct gpu_extensions {
@@ -72,6 +78,7 @@ typedef struct gpu_feature_chain {
 typedef struct gpu_adapter {
     VkPhysicalDevice handle;
     tuff_adapter_info info;
+    tuff_features available; // whether switched on or not
     gpu_advertised advertised;
     gpu_feature_chain features; // for a device, those that are on
     VkPhysicalDeviceProperties properties;

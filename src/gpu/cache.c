@@ -62,7 +62,8 @@ tuff_status gpu_caches_open(tuff_device *device, const tuff_device_desc *desc) {
     else if (!desc->no_disk_cache && desc->name && *desc->name)
         pipelines->disk.folder = folder_for(desc->name);
     pipelines->cache = load_driver_cache(device);
-    if (pipelines->cache) return TUFF_OK;
+    pipelines->is_warm = pipelines->cache != VK_NULL_HANDLE;
+    if (pipelines->is_warm) return TUFF_OK;
     VkPipelineCacheCreateInfo info = {VK_TYPE(PIPELINE_CACHE_CREATE_INFO)};
     return GPU_CREATE(device, CreatePipelineCache, &info, &pipelines->cache);
 }

@@ -124,13 +124,14 @@ static void reset(tuff_cmd *cmd, tuff_queue named, gpu_cmd_kind kind) {
     cmd->can = GPU_CAN_RECORD | GPU_CAN_COMMAND | (kind == GPU_CMD_PART ? GPU_INSIDE_PASS : GPU_OUTSIDE_PASS) |
                (named != TUFF_QUEUE_TRANSFER ? GPU_CAN_COMPUTE : 0) |
                (named == TUFF_QUEUE_GRAPHICS ? GPU_CAN_GRAPHICS : 0);
-    cmd->skips_pending = cmd->has_push_constants = false;
+    cmd->skips_pending = false;
+    cmd->push_size = 0;
     cmd->needs_reset = true;
     cmd->graphics = cmd->compute = cmd->rays = (gpu_bind_point){.dirty = GPU_DIRTY_ALL};
     cmd->chunk = cmd->first_chunk;
     cmd->scratch.size = cmd->scratch_used = 0;
     cmd->chunk_used = cmd->executed_parts = cmd->skipped_draws = 0;
-    cmd->known_count = cmd->split_count = cmd->open_marker = 0;
+    cmd->recent.count = cmd->split_count = cmd->open_marker = 0;
     cmd->markers.count = 0;
     gpu_queries_reset(cmd);
     memset(cmd->submission.after, 0, sizeof cmd->submission.after);
@@ -365,15 +366,5 @@ tuff_status gpu_cmd_range(tuff_cmd *cmd, tuff_address address, uint64_t size, ui
                           gpu_range *range) {
     if (address % alignment)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "%s must be aligned to %" PRIu64 " bytes", what, alignment);
-    // The list's pin keeps these from being reused.
-    for (uint32_t i = 0; i < TUFF_MIN(cmd->known_count, (uint32_t)GPU_KNOWN_ALLOCATIONS); i++) {
-        gpu_allocation *known = cmd->known[i];
-        uint64_t offset = address - known->address;
-        if (offset >= known->size || size > known->size - offset || !known->object.id) continue;
-        *range = gpu_range_in(known, address);
-        return TUFF_OK;
-    }
-    TUFF_TRY(gpu_range_find(cmd->device, address, size, what, range));
-    cmd->known[cmd->known_count++ % GPU_KNOWN_ALLOCATIONS] = range->allocation;
-    return TUFF_OK;
+    return gpu_recent_find(cmd->device, &cmd->recent, address, size, what, range);
 }

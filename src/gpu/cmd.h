@@ -96,7 +96,7 @@ typedef struct gpu_marker {
     bool is_pass, is_labelled, is_traced, is_timed;
 } gpu_marker;
 
-enum { GPU_KNOWN_ALLOCATIONS = 4, GPU_TRACED_MARKERS = 1024 };
+enum { GPU_TRACED_MARKERS = 1024 };
 
 struct tuff_cmd {
     uint32_t can;
@@ -104,7 +104,9 @@ struct tuff_cmd {
     tuff_device *device;
     const gpu_functions *vk;
     VkCommandBuffer buffer;
-    bool skips_pending, has_push_constants, needs_reset;
+    bool skips_pending, needs_reset;
+    uint32_t push_size;           // of the caller's own constants so far
+    VkShaderStageFlags pushed_to; // the stages that have those; zero once they are changed or overwritten
     gpu_bind_point graphics, compute, rays;
 
     // Arguments fill a chunk that stays with the list, then larger ones that are freed once it has run.
@@ -114,10 +116,9 @@ struct tuff_cmd {
     tuff_memory scratch; // for building acceleration structures; it is freed with those
     uint64_t scratch_used;
 
-    // Saves taking the device's lock for addresses near recent ones.
-    gpu_allocation *known[GPU_KNOWN_ALLOCATIONS];
-    uint32_t known_count;
+    gpu_recent recent;
 
+    char push_constants[GPU_PUSH_CONSTANT_SIZE];
     gpu_pass pass;
     gpu_draw_state draw;
     TUFF_ARRAY(tuff_cmd *) parts;
@@ -220,9 +221,14 @@ static inline bool gpu_cmd_has_mesh_pipeline(const tuff_cmd *cmd) {
 
 static inline tuff_status gpu_cmd_push_args(tuff_cmd *cmd, const gpu_pipeline *pipeline, tuff_address args) {
     if (!pipeline->uses_push_constants) return TUFF_OK;
+    const gpu_layout *layout = pipeline->layout;
+    if (cmd->push_size && cmd->pushed_to != layout->push_stages)
+        cmd->vk->CmdPushConstants(cmd->buffer, layout->handle, layout->push_stages, 0, cmd->push_size,
+                                  cmd->push_constants);
+    cmd->pushed_to = args ? 0 : layout->push_stages;
     if (args)
-        cmd->vk->CmdPushConstants(cmd->buffer, pipeline->layout->handle, VK_SHADER_STAGE_ALL, 0, sizeof args, &args);
-    else if (!cmd->has_push_constants)
+        cmd->vk->CmdPushConstants(cmd->buffer, layout->handle, layout->push_stages, 0, sizeof args, &args);
+    else if (!cmd->push_size)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "\"%s\" reads arguments, and `args` is zero", pipeline->name);
     return TUFF_OK;
 }

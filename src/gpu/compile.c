@@ -9,6 +9,7 @@ enum {
     FRAGMENT = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT,
     OUTPUT = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT,
     WHOLE = VERTEX_INPUT | BEFORE_RASTER | FRAGMENT | OUTPUT,
+    ONLY_IF_CACHED = 2 * OUTPUT, // with WHOLE; otherwise the handle stays null
 };
 
 typedef struct stage_list {
@@ -32,9 +33,9 @@ static tuff_status open_stages(tuff_device *device, const gpu_pipeline *pipeline
     for (const gpu_shader *shader = pipeline->shaders; shader < pipeline->shaders + pipeline->shader_count; shader++) {
         if (!belongs_to(shader, parts)) continue;
         VkPipelineShaderStageCreateInfo *stage = &list->stages[list->count++];
-        *stage = (VkPipelineShaderStageCreateInfo){VK_TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = shader->stage,
-                                                   .pName = shader->entry,
-                                                   .pSpecializationInfo = count ? &list->constants : NULL};
+        *stage = (VkPipelineShaderStageCreateInfo){
+            VK_TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = shader->stage, .pName = shader->entry,
+            .pSpecializationInfo = count && shader->constant_count ? &list->constants : NULL};
         VkShaderModuleCreateInfo info = {VK_TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = shader->size,
                                          .pCode = shader->code};
         TUFF_TRY(GPU_CREATE(device, CreateShaderModule, &info, &stage->module));
@@ -193,13 +194,14 @@ static tuff_status create_graphics(tuff_device *device, const gpu_variant *varia
                                                     list_dynamic_states(device, pipeline, parts, states)};
     VkGraphicsPipelineLibraryCreateInfoEXT library = {VK_TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT),
                                                       .pNext = &infos.rendering, .flags = parts};
-    const VkPipelineCreateFlags as_library =
-        VK_PIPELINE_CREATE_LIBRARY_BIT_KHR | VK_PIPELINE_CREATE_RETAIN_LINK_TIME_OPTIMIZATION_INFO_BIT_EXT;
+    bool is_whole = (parts & WHOLE) == WHOLE;
+    VkPipelineCreateFlags flags = is_whole ? flags_of(pipeline) : VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    if (parts & ONLY_IF_CACHED) flags |= VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
     bool has_input = parts & VERTEX_INPUT && pipeline->stages & VK_SHADER_STAGE_VERTEX_BIT;
     VkGraphicsPipelineCreateInfo info = {
         VK_TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
-        .pNext = parts == WHOLE ? library.pNext : &library,
-        .flags = parts == WHOLE ? flags_of(pipeline) : as_library,
+        .pNext = is_whole ? library.pNext : &library,
+        .flags = flags,
         .stageCount = list->count,
         .pStages = list->count ? list->stages : NULL,
         .pVertexInputState = has_input ? &infos.vertices : NULL,
@@ -236,9 +238,11 @@ static gpu_key library_key(const gpu_variant *variant, uint32_t part) {
     if (part == VERTEX_INPUT) return GPU_KEY_ADD(key, state->input);
     key = part == BEFORE_RASTER ? GPU_KEY_ADD(key, state->raster) : GPU_KEY_ADD(key, state->samples);
     if (part == OUTPUT) return GPU_KEY_ADD(GPU_KEY_ADD(key, state->targets), variant->blend);
-    for (uint32_t i = 0; i < pipeline->shader_count; i++)
-        if (belongs_to(&pipeline->shaders[i], part)) key = GPU_KEY_ADD(key, pipeline->shaders[i].key);
-    key = gpu_key_add(key, pipeline->constants, pipeline->constant_count * sizeof(uint32_t));
+    for (const gpu_shader *shader = pipeline->shaders; shader < pipeline->shaders + pipeline->shader_count; shader++) {
+        size_t constants = TUFF_MIN(shader->constant_count, pipeline->constant_count);
+        if (belongs_to(shader, part))
+            key = gpu_key_add(GPU_KEY_ADD(key, shader->key), pipeline->constants, constants * sizeof(uint32_t));
+    }
     return GPU_KEY_ADD(key, pipeline->layout->node.key);
 }
 
@@ -287,17 +291,18 @@ static tuff_status hold_library(tuff_device *device, gpu_variant *variant, uint3
     return status;
 }
 
-static tuff_status link(tuff_device *device, const gpu_variant *variant, bool optimize, VkPipeline *handle) {
+static tuff_status link(tuff_device *device, gpu_variant *variant, VkPipeline *handle) {
     VkPipeline parts[GPU_LIBRARY_KINDS];
-    for (size_t i = 0; i < GPU_LIBRARY_KINDS; i++) parts[i] = variant->libraries[i]->handle;
+    for (uint32_t kind = 0; kind < GPU_LIBRARY_KINDS; kind++) {
+        TUFF_TRY(hold_library(device, variant, kind));
+        parts[kind] = variant->libraries[kind]->handle;
+    }
     VkPipelineLibraryCreateInfoKHR libraries = {VK_TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR),
                                                 .libraryCount = GPU_LIBRARY_KINDS, .pLibraries = parts};
     VkGraphicsPipelineCreateInfo info = {VK_TYPE(GRAPHICS_PIPELINE_CREATE_INFO), .pNext = &libraries,
-                                         .flags = optimize ? VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT : 0,
                                          .layout = variant->pipeline->layout->handle};
-    TUFF_TRY(run_graphics(device, optimize ? device->pipelines.cache : VK_NULL_HANDLE, &info, handle));
-    GPU_NAME(device, PIPELINE, *handle, variant->pipeline->name);
-    ++*(optimize ? &device->pipelines.optimized : &device->pipelines.linked);
+    TUFF_TRY(run_graphics(device, VK_NULL_HANDLE, &info, handle));
+    variant->linked = *handle;
     return TUFF_OK;
 }
 
@@ -310,21 +315,22 @@ static bool suits_libraries(const tuff_device *device, const gpu_pipeline *pipel
 }
 
 tuff_status gpu_variant_compile(tuff_device *device, gpu_variant *variant, VkPipeline *handle) {
-    const gpu_pipeline *pipeline = variant->pipeline;
-    if (suits_libraries(device, pipeline)) {
-        for (uint32_t kind = 0; kind < GPU_LIBRARY_KINDS; kind++) TUFF_TRY(hold_library(device, variant, kind));
-        TUFF_TRY(link(device, variant, false, handle));
-        variant->linked = *handle;
-        return TUFF_OK;
-    }
-    TUFF_TRY(compile(device, variant, WHOLE, handle));
-    GPU_NAME(device, PIPELINE, *handle, pipeline->name);
-    device->pipelines.built++;
+    gpu_pipelines *pipelines = &device->pipelines;
+    bool may_link = suits_libraries(device, variant->pipeline);
+    if (!may_link || pipelines->is_warm)
+        TUFF_TRY(compile(device, variant, may_link ? WHOLE | ONLY_IF_CACHED : WHOLE, handle));
+    if (!*handle) TUFF_TRY(link(device, variant, handle));
+    GPU_NAME(device, PIPELINE, *handle, variant->pipeline->name);
+    ++*(variant->linked ? &pipelines->linked : &pipelines->built);
     return TUFF_OK;
 }
 
+// Compiling it whole, unlike linking it again, leaves what the next run finds in the cache in one step.
 tuff_status gpu_variant_optimize(tuff_device *device, const gpu_variant *variant, VkPipeline *handle) {
-    return link(device, variant, true, handle);
+    TUFF_TRY(compile(device, variant, WHOLE, handle));
+    GPU_NAME(device, PIPELINE, *handle, variant->pipeline->name);
+    device->pipelines.optimized++;
+    return TUFF_OK;
 }
 
 void gpu_variant_release(tuff_device *device, gpu_variant *variant) {

@@ -22,9 +22,9 @@ const gpu_kind_info gpu_kinds[GPU_KIND_COUNT] = {
 
 tuff_status gpu_require(const tuff_device *device, tuff_features feature) {
     if (gpu_has(device, feature)) return TUFF_OK;
-    return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
-                     "this needs the feature \"%s\", which the device lacks or has switched off",
-                     tuff_feature_name(feature));
+    bool is_off = (device->adapter.available & feature) == feature;
+    return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this needs the feature \"%s\", which %s", tuff_feature_name(feature),
+                     is_off ? "is switched off; name it in the device's required_features" : "the device lacks");
 }
 
 tuff_status gpu_created(tuff_device *device, VkResult result, const char *action, void *made) {

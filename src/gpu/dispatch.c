@@ -1,4 +1,6 @@
 // Setting pipelines and push constants, and dispatches.
+#include <string.h>
+
 #include "gpu/cmd.h"
 
 static tuff_status set_pipeline(tuff_cmd *cmd, tuff_pipeline handle) {
@@ -30,9 +32,10 @@ static tuff_status push_constants(tuff_cmd *cmd, uint32_t offset, const void *da
     if (!data || !size || (offset | size) % 4 || !tuff_range_fits(offset, size, most))
         return TUFF_FAIL(TUFF_ERROR_USAGE,
                          "it takes data at an offset and of a size that are multiples of 4, within %u bytes", most);
-    cmd->vk->CmdPushConstants(cmd->buffer, cmd->device->pipelines.plain_layout->handle, VK_SHADER_STAGE_ALL, offset,
-                              size, data);
-    cmd->has_push_constants = true;
+    if (offset > cmd->push_size) memset(cmd->push_constants + cmd->push_size, 0, offset - cmd->push_size);
+    memcpy(cmd->push_constants + offset, data, size);
+    cmd->push_size = TUFF_MAX(cmd->push_size, offset + size);
+    cmd->pushed_to = 0;
     return TUFF_OK;
 }
 
@@ -49,7 +52,7 @@ void gpu_cmd_forget_bindings(tuff_cmd *cmd) {
     cmd->graphics = (gpu_bind_point){.pipeline = cmd->graphics.pipeline, .dirty = GPU_DIRTY_ALL};
     cmd->compute = (gpu_bind_point){.pipeline = cmd->compute.pipeline, .dirty = GPU_DIRTY_ALL};
     cmd->rays = (gpu_bind_point){.pipeline = cmd->rays.pipeline, .dirty = GPU_DIRTY_ALL};
-    cmd->has_push_constants = false;
+    cmd->pushed_to = 0;
     cmd->draw.index_count = 0;
 }
 

@@ -200,7 +200,7 @@ void gpu_features_query(const gpu_instance *instance, const gpu_functions *vk, g
     if (!adapter->libraries.graphicsPipelineLibraryFastLinking ||
         !adapter->libraries.graphicsPipelineLibraryIndependentInterpolationDecoration)
         present &= ~TUFF_FEATURE_PIPELINE_LIBRARIES;
-    adapter->info.features = without_unmet_needs(present);
+    adapter->info.features = adapter->available = without_unmet_needs(present);
 }
 
 void gpu_features_check(const tuff_device_desc *desc, gpu_adapter *adapter) {
@@ -221,7 +221,7 @@ void gpu_features_check(const tuff_device_desc *desc, gpu_adapter *adapter) {
 }
 
 static tuff_features wanted_features(const tuff_device_desc *desc) {
-    tuff_features wanted = desc->optional_features ? desc->optional_features : ~(tuff_features)0;
+    tuff_features wanted = desc->optional_features ? desc->optional_features : TUFF_FEATURES_DEFAULT;
     wanted &= ~TUFF_FEATURE_NVIDIA_DIAGNOSTICS;
     if (desc->crash_diagnostics) wanted |= TUFF_FEATURE_NVIDIA_DIAGNOSTICS;
     wanted |= desc->required_features;

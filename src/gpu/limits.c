@@ -36,7 +36,7 @@ static const struct {
     COUNT(mesh_primitives, INT32_MAX, MESH_HARDWARE "256"),
     COUNT(viewports, TUFF_MAX_VIEWPORTS, "desktop GPUs have 16"),
     COUNT(views, 32, "all GPUs have at least 6"),
-    COUNT(push_constant_size, 256, "all GPUs have 128, and those with Vulkan 1.4 have 256"),
+    COUNT(push_constant_size, GPU_PUSH_CONSTANT_SIZE, "all GPUs have 128, and those with Vulkan 1.4 have 256"),
 };
 
 static uint32_t count_of(const tuff_limits *limits, size_t row) {

@@ -307,6 +307,20 @@ tuff_status gpu_range_find(tuff_device *device, tuff_address address, uint64_t s
     return status;
 }
 
+tuff_status gpu_recent_find(tuff_device *device, gpu_recent *recent, tuff_address address, uint64_t size,
+                            const char *what, gpu_range *range) {
+    for (size_t i = 0; i < TUFF_MIN(recent->count, TUFF_COUNT(recent->allocations)); i++) {
+        gpu_allocation *known = recent->allocations[i];
+        uint64_t offset = address - known->address;
+        if (offset >= known->size || size > known->size - offset || !known->object.id) continue;
+        *range = gpu_range_in(known, address);
+        return TUFF_OK;
+    }
+    TUFF_TRY(gpu_range_find(device, address, size, what, range));
+    recent->allocations[recent->count++ % TUFF_COUNT(recent->allocations)] = range->allocation;
+    return TUFF_OK;
+}
+
 tuff_status gpu_memory_synchronize(tuff_device *device, bool invalidate) {
     gpu_memory *memory = &device->memory;
     if (!memory->incoherent_blocks) return TUFF_OK;

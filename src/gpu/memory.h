@@ -56,6 +56,15 @@ tuff_status gpu_range_find(tuff_device *device, tuff_address address, uint64_t s
 tuff_status gpu_range_find_locked(tuff_device *device, tuff_address address, uint64_t size, const char *what,
                                   gpu_range *range);
 
+// Allocations that were found lately, which saves taking the device's lock. It is valid while one pin is held.
+typedef struct gpu_recent {
+    gpu_allocation *allocations[4];
+    uint32_t count;
+} gpu_recent;
+
+tuff_status gpu_recent_find(tuff_device *device, gpu_recent *recent, tuff_address address, uint64_t size,
+                            const char *what, gpu_range *range);
+
 static inline gpu_range gpu_range_in(gpu_allocation *allocation, tuff_address address) {
     return (gpu_range){allocation, allocation->block->buffer, address - allocation->block->address,
                        allocation->address + allocation->size - address};

@@ -40,7 +40,7 @@ static tuff_status fill_pipeline(tuff_device *device, const gpu_recipe *plan, gp
                                  &pipeline->shaders[pipeline->shader_count++], &interface));
     }
     pipeline->uses_heap = interface.uses_heap;
-    pipeline->uses_push_constants = interface.uses_push_constants;
+    pipeline->uses_push_constants = interface.push_stages != 0;
     return gpu_layout_find(device, &interface, &pipeline->layout);
 }
 

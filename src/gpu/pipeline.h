@@ -15,6 +15,7 @@ typedef struct gpu_layout {
     gpu_node node;
     VkPipelineLayout handle;
     VkDescriptorSetLayout sets[GPU_SET_COUNT];
+    VkShaderStageFlags push_stages;
     uint32_t used_sets; // a bit for each that has slots
     uint32_t binding_count;
     gpu_binding bindings[GPU_MAX_BINDINGS]; // by set and binding
@@ -25,6 +26,7 @@ typedef struct gpu_shader {
     uint32_t *code;
     size_t size;
     char *entry;
+    uint32_t constant_count; // the pipeline's constants from there on mean nothing to it
     gpu_key key;
 } gpu_shader;
 
@@ -32,7 +34,8 @@ typedef struct gpu_shader {
 typedef struct gpu_interface {
     gpu_binding bindings[GPU_MAX_BINDINGS];
     uint32_t binding_count;
-    bool uses_heap, uses_push_constants;
+    bool uses_heap;
+    VkShaderStageFlags push_stages; // those that read push constants
 } gpu_interface;
 
 // Copies and checks the shader, and adds what it uses to the interface. Free it after a failure too.
@@ -155,17 +158,25 @@ typedef struct gpu_job_queue {
     gpu_variant *first, *last;
 } gpu_job_queue;
 
+// Each sleeps on a condition of its own, so that a job wakes only one.
+typedef struct gpu_worker {
+    tuff_thread thread;
+    tuff_device *device;
+    tuff_condition has_job;
+    bool is_asleep;
+} gpu_worker;
+
 typedef struct gpu_pipelines {
     tuff_mutex lock; // for all below, and for the counts and statuses of pipelines; never held while compiling
-    tuff_condition has_jobs, has_progress;
+    tuff_condition has_progress;
     gpu_map pipelines, layouts, libraries, shaders;
     gpu_job_queue to_build, to_optimize;
-    tuff_thread workers[GPU_MAX_WORKERS];
+    gpu_worker workers[GPU_MAX_WORKERS];
     uint32_t worker_count, most_workers, queued_jobs, running_jobs, optimizing_jobs;
     bool is_stopping;
 
-    const gpu_layout *plain_layout; // with no numbered slots
     VkPipelineCache cache;
+    bool is_warm; // it came from the disk
     gpu_disk_cache disk;
     tuff_mutex save_lock;  // for the next two
     gpu_key saved_content; // of the driver's cache on disk, if `cache` holds all of that

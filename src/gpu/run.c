@@ -6,7 +6,7 @@
 
 // In a download, the CPU copies one piece out while the GPU fetches the next.
 enum { PIECES = 4 };
-#define PIECE_SIZE (2 * TUFF_MIB)
+#define PIECE_SIZE (4 * TUFF_MIB)
 
 static tuff_cmd *begin_after_everything(tuff_device *device, tuff_queue queue) {
     tuff_cmd *cmd = tuff_cmd_begin(device, queue);
@@ -28,8 +28,8 @@ static tuff_status download_through(tuff_device *device, char *to, tuff_address 
             tickets[asked % PIECES] = tuff_submit(cmd);
         }
         TUFF_TRY(tuff_wait(device, tickets[done % PIECES], TUFF_FOREVER));
-        memcpy(to + done * PIECE_SIZE, (char *)window.cpu + done % PIECES * PIECE_SIZE,
-               TUFF_MIN(PIECE_SIZE, size - done * PIECE_SIZE));
+        gpu_copy_bytes(to + done * PIECE_SIZE, (char *)window.cpu + done % PIECES * PIECE_SIZE,
+                       TUFF_MIN(PIECE_SIZE, size - done * PIECE_SIZE), size);
     }
     return TUFF_OK;
 }

@@ -107,7 +107,8 @@ static tuff_status load(const tuff_device *device, const tuff_shader *source, tu
     TUFF_TRY(gpu_spirv_add_float_rules(&shader->code, &shader->size, &reflection, rules));
     for (uint32_t i = 0; i < reflection.binding_count; i++) TUFF_TRY(merge_binding(interface, reflection.bindings[i]));
     interface->uses_heap |= reflection.uses_heap;
-    interface->uses_push_constants |= reflection.uses_push_constants;
+    if (reflection.uses_push_constants) interface->push_stages |= shader->stage;
+    shader->constant_count = reflection.constant_count;
     shader->key = gpu_key_add_text(gpu_key_add((gpu_key){shader->stage, 0}, shader->code, shader->size), shader->entry);
     return TUFF_OK;
 }
@@ -160,7 +161,6 @@ static tuff_status create_set_layout(tuff_device *device, gpu_layout *layout, ui
     return GPU_CREATE(device, CreateDescriptorSetLayout, &info, &layout->sets[set]);
 }
 
-// All layouts have the same push constants, which therefore survive a change of pipeline.
 static tuff_status build_layout(tuff_device *device, gpu_layout *layout) {
     uint32_t descriptors = 0;
     for (uint32_t i = 0; i < layout->binding_count; i++) descriptors += layout->bindings[i].count;
@@ -170,7 +170,7 @@ static tuff_status build_layout(tuff_device *device, gpu_layout *layout) {
     layout->sets[GPU_HEAP_SET] = device->heap.layout;
     for (uint32_t set = 0; set < GPU_SET_COUNT; set++)
         if (set != GPU_HEAP_SET) TUFF_TRY(create_set_layout(device, layout, set));
-    VkPushConstantRange push = {VK_SHADER_STAGE_ALL, 0, device->adapter.info.limits.push_constant_size};
+    VkPushConstantRange push = {layout->push_stages, 0, device->adapter.info.limits.push_constant_size};
     VkPipelineLayoutCreateInfo info = {VK_TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = GPU_SET_COUNT,
                                        .pSetLayouts = layout->sets, .pushConstantRangeCount = 1,
                                        .pPushConstantRanges = &push};
@@ -179,12 +179,18 @@ static tuff_status build_layout(tuff_device *device, gpu_layout *layout) {
 }
 
 static tuff_status find_layout_locked(tuff_device *device, const gpu_interface *interface, const gpu_layout **found) {
-    gpu_key key = gpu_key_add((gpu_key){0}, interface->bindings, interface->binding_count * sizeof(gpu_binding));
+    // Pushing to all stages costs NVIDIA's driver a seventh more for each draw than pushing to these.
+    const VkShaderStageFlags usual =
+        VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
+    VkShaderStageFlags push_stages = interface->push_stages & ~usual ? VK_SHADER_STAGE_ALL : usual;
+    gpu_key key =
+        gpu_key_add((gpu_key){push_stages, 0}, interface->bindings, interface->binding_count * sizeof(gpu_binding));
     *found = (const gpu_layout *)gpu_map_find(&device->pipelines.layouts, key);
     if (*found) return TUFF_OK;
     gpu_layout *layout = calloc(1, sizeof *layout);
     if (!layout) return TUFF_FAIL_MEMORY("a layout");
     layout->node.key = key;
+    layout->push_stages = push_stages;
     layout->binding_count = interface->binding_count;
     memcpy(layout->bindings, interface->bindings, sizeof layout->bindings);
     tuff_status status = build_layout(device, layout);

@@ -43,6 +43,7 @@ enum {
     OP_PHI = 245,
 };
 enum {
+    DECORATION_CONSTANT_ID = 1,
     DECORATION_BUFFER_BLOCK = 3,
     DECORATION_BINDING = 33,
     DECORATION_SET = 34,
@@ -131,9 +132,10 @@ static void read_mode(const module *m, uint32_t at, gpu_reflection *out) {
     if (mode == MODE_DENORM_FLUSH) out->flushed |= specials * TUFF_KEEP_DENORMALS_16;
 }
 
-static void read_decoration(const module *m, uint32_t at) {
+static void read_decoration(const module *m, uint32_t at, gpu_reflection *out) {
     id_facts *target = id_in(m, at, 1);
     switch (word_of(m, at, 2)) {
+    case DECORATION_CONSTANT_ID: out->constant_count = TUFF_MAX(out->constant_count, word_of(m, at, 3) + 1); break;
     case DECORATION_BUFFER_BLOCK: target->is_buffer_block = true; break;
     case DECORATION_BINDING: target->binding = word_of(m, at, 3); break;
     case DECORATION_SET: target->set = word_of(m, at, 3); break;
@@ -151,7 +153,7 @@ static void read_declarations(const module *m, VkShaderStageFlagBits stage, cons
         if (op == OP_ENTRY_POINT && word_of(m, at, 1) == execution_model(stage) && names_entry(m, at, entry))
             out->entry_id = word_of(m, at, 2);
         if (op == OP_EXECUTION_MODE) read_mode(m, at, out);
-        if (op == OP_DECORATE) read_decoration(m, at);
+        if (op == OP_DECORATE) read_decoration(m, at, out);
         if (op >= OP_TYPE_IMAGE && op <= OP_TYPE_POINTER) id_in(m, at, 1)->defined_at = at;
         if (op == OP_CONSTANT || op == OP_FUNCTION || op == OP_VARIABLE) id_in(m, at, 2)->defined_at = at;
     }

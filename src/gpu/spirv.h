@@ -22,6 +22,7 @@ typedef struct gpu_reflection {
     uint32_t capabilities[GPU_MAX_CAPABILITIES], capability_count;
     gpu_binding bindings[GPU_MAX_BINDINGS];
     uint32_t binding_count;
+    uint32_t constant_count;      // one more than the highest id of a specialisation constant
     tuff_float_rules float_rules; // those that it asks for itself
     tuff_float_rules flushed;     // the TUFF_KEEP_DENORMALS bits of the widths where it asks for the opposite
     bool uses_heap, uses_push_constants;

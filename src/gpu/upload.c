@@ -1,7 +1,9 @@
 // Queues uploads: checks them, stages their bytes, and sends batches.
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "gpu/cmd.h"
 
 enum { MAX_STEPS = 4096 };
@@ -13,6 +15,7 @@ typedef struct upload {
     tuff_device *device;
     gpu_queue *named, *queue; // the caller's, and the one that does the work
     bool is_streaming, skips_ahead;
+    gpu_recent recent;
     gpu_step step;
     tuff_ticket ticket;
 } upload;
@@ -29,6 +32,29 @@ void gpu_uploads_shut_down(tuff_device *device) {
 // The GPU copies one piece while the CPU stages the next.
 static uint64_t piece_size(const gpu_uploads *uploads) {
     return TUFF_MIN(uploads->ring.capacity / 8, 4 * TUFF_MIB) & ~(uint64_t)255;
+}
+
+typedef struct shared_copy {
+    char *to;
+    const char *from;
+    uint64_t size, share;
+} shared_copy;
+
+static tuff_status copy_share(void *context, size_t index) {
+    const shared_copy *copy = context;
+    uint64_t start = TUFF_MIN(index * copy->share, copy->size);
+    memcpy(copy->to + start, copy->from + start, TUFF_MIN(copy->share, copy->size - start));
+    return TUFF_OK;
+}
+
+// One core of a server copies 5 to 10 GB/s, and the bus takes 50.
+void gpu_copy_bytes(void *to, const void *from, uint64_t size, uint64_t total) {
+    uint32_t threads = total >= 16 * TUFF_MIB && size >= 2 * TUFF_MIB ? TUFF_MIN(tuff_os_core_count() / 2, 4u) : 1;
+    if (threads > 1)
+        tuff_parallel_for(threads, threads, copy_share,
+                          &(shared_copy){to, from, size, tuff_align_up(size / threads + 1, 4096)});
+    else
+        memcpy(to, from, size);
 }
 
 static gpu_place place_of(gpu_range range, tuff_address address) {
@@ -157,11 +183,11 @@ static void yield_lock(tuff_device *device) {
 
 static tuff_status stage_memory(upload *work, const char *data, uint64_t size) {
     gpu_place *to = &work->step.to.memory;
-    for (;;) {
+    for (uint64_t total = size;;) {
         char *bytes;
         uint64_t piece = work->step.size = TUFF_MIN(size, piece_size(&work->device->uploads));
         TUFF_TRY(make_room(work, piece, piece < 1024 ? 16 : 64, &bytes));
-        memcpy(bytes, data, piece);
+        gpu_copy_bytes(bytes, data, piece, total);
         add_step(work);
         if (!(size -= piece)) return TUFF_OK;
         data += piece;
@@ -171,15 +197,19 @@ static tuff_status stage_memory(upload *work, const char *data, uint64_t size) {
     }
 }
 
-static tuff_status upload_to_memory(upload *work, const tuff_upload_desc *desc, gpu_range to, gpu_range from) {
+static tuff_status upload_to_memory(upload *work, const tuff_upload_desc *desc) {
     tuff_device *device = work->device;
+    gpu_range to, from;
+    TUFF_TRY(gpu_recent_find(device, &work->recent, desc->to, desc->size, "the destination", &to));
     if (desc->size >= LARGE_COPY_SIZE) work->queue = device->queue_of[TUFF_QUEUE_TRANSFER];
-    work->skips_ahead = desc->data && to.allocation->born_after == device->lists_submitted;
+    work->skips_ahead = desc->data && !work->ticket.value && to.allocation->born_after == device->lists_submitted;
     to.allocation->born_after = UINT64_MAX;
     work->step.kind = GPU_STEP_COPY;
     work->step.to.memory = place_of(to, desc->to);
     if (desc->data) return stage_memory(work, desc->data, desc->size);
+    TUFF_TRY(gpu_recent_find(device, &work->recent, desc->from, desc->size, "the source", &from));
     from.allocation->born_after = UINT64_MAX;
+    work->step.is_staged = false;
     work->step.size = desc->size;
     work->step.from.memory = place_of(from, desc->from);
     return add_unstaged(work);
@@ -216,7 +246,7 @@ static tuff_status stage_texture(upload *work, const gpu_box *box, const tuff_up
         work->step.to.box = cut_piece(box, slice, slices, row, rows);
         TUFF_TRY(make_room(work, work->step.size, layout.block_size == 12 ? 48 : 16, &bytes));
         if (layout.pitch == layout.row_size)
-            memcpy(bytes, data + first * layout.pitch, work->step.size);
+            gpu_copy_bytes(bytes, data + first * layout.pitch, work->step.size, layout.total);
         else
             for (uint64_t i = 0; i < count; i++)
                 memcpy(bytes + i * layout.row_size, data + (first + i) * layout.pitch, layout.row_size);
@@ -246,7 +276,6 @@ static tuff_status upload_to_texture(upload *work, const tuff_upload_desc *desc)
 }
 
 static tuff_status check_upload(const tuff_upload_desc *desc) {
-    if (!desc) return TUFF_FAIL(TUFF_ERROR_USAGE, "the descriptor is NULL");
     if (desc->queue > TUFF_QUEUE_TRANSFER) return TUFF_FAIL(TUFF_ERROR_USAGE, "%d is no queue", desc->queue);
     int sources = !!desc->data + !!desc->from + !!desc->from_texture + !!desc->clear;
     if (!desc->to_texture && !desc->size && sources <= 1) return TUFF_OK;
@@ -259,53 +288,54 @@ static tuff_status check_upload(const tuff_upload_desc *desc) {
     return TUFF_OK;
 }
 
-static tuff_status queue_upload(tuff_device *device, const tuff_upload_desc *desc, tuff_ticket *ticket) {
-    TUFF_TRY(gpu_device_check(device));
+static tuff_status queue_upload(upload *work, const tuff_upload_desc *desc, const tuff_upload_desc *first) {
     TUFF_TRY(check_upload(desc));
-    if (!desc->to_texture && !desc->size) return TUFF_OK;
-    gpu_pin pin;
-    gpu_range to = {0}, from = {0};
-    tuff_status status = TUFF_OK;
-    tuff_mutex_lock(&device->lock);
-    gpu_pin_hold_locked(device, &pin);
-    if (!desc->to_texture) status = gpu_range_find_locked(device, desc->to, desc->size, "the destination", &to);
-    if (status == TUFF_OK && desc->from)
-        status = gpu_range_find_locked(device, desc->from, desc->size, "the source", &from);
-    tuff_mutex_unlock(&device->lock);
-
-    if (status == TUFF_OK) {
-        gpu_queue *queue = device->queue_of[desc->queue];
-        upload work = {.device = device, .named = queue, .queue = queue, .is_streaming = desc->streaming};
-        tuff_mutex_lock(&device->submit_lock);
-        status = desc->to_texture ? upload_to_texture(&work, desc) : upload_to_memory(&work, desc, to, from);
-        bool is_full = device->uploads.batch_size >= piece_size(&device->uploads);
-        tuff_mutex_unlock(&device->submit_lock);
-        if (is_full) gpu_uploads_try_flush(device);
-        *ticket = work.ticket;
-    }
-    gpu_pin_release(device, &pin);
-    return status;
+    if (desc->queue != first->queue || desc->streaming != first->streaming)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "it differs from the first in `queue` or `streaming`");
+    work->named = work->queue = work->device->queue_of[desc->queue];
+    work->is_streaming = desc->streaming;
+    work->step.size = 0;
+    if (desc->to_texture) return upload_to_texture(work, desc);
+    return desc->size ? upload_to_memory(work, desc) : TUFF_OK;
 }
 
-static tuff_ticket upload_for(const char *call, tuff_device *device, const tuff_upload_desc *desc) {
-    tuff_ticket ticket = {0};
-    tuff_status status = queue_upload(device, desc, &ticket);
-    return status == TUFF_OK ? ticket : gpu_ticket_refuse(device, call, status);
+static tuff_ticket upload_for(const char *call, tuff_device *device, const tuff_upload_desc *descs, uint64_t count) {
+    tuff_status status =
+        count && !descs ? TUFF_FAIL(TUFF_ERROR_USAGE, "the descriptor is NULL") : gpu_device_check(device);
+    if (status != TUFF_OK) return gpu_ticket_refuse(device, call, status);
+    upload work = {.device = device};
+    gpu_pin pin;
+    gpu_pin_hold(device, &pin);
+    tuff_mutex_lock(&device->submit_lock);
+    for (uint64_t i = 0; i < count && status == TUFF_OK; i++) {
+        status = queue_upload(&work, &descs[i], descs);
+        if (status != TUFF_OK && count > 1) tuff_error_set(status, "upload %" PRIu64 ": %s", i, tuff_last_error());
+        if (i % 256 == 255) yield_lock(device);
+    }
+    bool is_full = device->uploads.batch_size >= piece_size(&device->uploads);
+    tuff_mutex_unlock(&device->submit_lock);
+    gpu_pin_release(device, &pin);
+    if (is_full) gpu_uploads_try_flush(device);
+    return status == TUFF_OK ? work.ticket : gpu_ticket_refuse(device, call, status);
+}
+
+tuff_ticket tuff_upload_many(tuff_device *device, const tuff_upload_desc *descs, uint64_t count) {
+    return upload_for(__func__, device, descs, count);
 }
 
 tuff_ticket tuff_upload_with(tuff_device *device, const tuff_upload_desc *desc) {
-    return upload_for(__func__, device, desc);
+    return upload_for(__func__, device, desc, 1);
 }
 
 tuff_ticket tuff_upload(tuff_device *device, tuff_address to, const void *data, uint64_t size) {
-    return upload_for(__func__, device, &(tuff_upload_desc){.to = to, .size = size, .data = data});
+    return upload_for(__func__, device, &(tuff_upload_desc){.to = to, .size = size, .data = data}, 1);
 }
 
 tuff_ticket tuff_upload_texture(tuff_device *device, const tuff_texture_region *to, const void *data,
                                 uint64_t row_pitch) {
     const tuff_texture_region none = {0};
     return upload_for(__func__, device,
-                      &(tuff_upload_desc){.to_texture = to ? to : &none, .data = data, .row_pitch = row_pitch});
+                      &(tuff_upload_desc){.to_texture = to ? to : &none, .data = data, .row_pitch = row_pitch}, 1);
 }
 
 tuff_status gpu_uploads_add_image(tuff_device *device, const gpu_texture *texture) {

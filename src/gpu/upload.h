@@ -78,6 +78,9 @@ tuff_status gpu_uploads_flush_locked(tuff_device *device);
 // A failure leaves the last error alone: the next submit or wait will meet it again, and report it.
 void gpu_uploads_try_flush(tuff_device *device);
 
+// memcpy, on several threads if it is a piece of a transfer of `total` bytes that is large enough to pay for them.
+void gpu_copy_bytes(void *to, const void *from, uint64_t size, uint64_t total);
+
 // Records the open batch's steps, with a barrier wherever one depends on another.
 tuff_status gpu_batch_record(tuff_cmd *cmd, gpu_uploads *uploads);
 

@@ -8,13 +8,13 @@
 void gpu_pipelines_init(gpu_pipelines *pipelines) {
     tuff_mutex_init(&pipelines->lock);
     tuff_mutex_init(&pipelines->save_lock);
-    tuff_condition_init(&pipelines->has_jobs);
+    for (size_t i = 0; i < GPU_MAX_WORKERS; i++) tuff_condition_init(&pipelines->workers[i].has_job);
     tuff_condition_init(&pipelines->has_progress);
 }
 
 void gpu_pipelines_release(gpu_pipelines *pipelines) {
     tuff_condition_destroy(&pipelines->has_progress);
-    tuff_condition_destroy(&pipelines->has_jobs);
+    for (size_t i = 0; i < GPU_MAX_WORKERS; i++) tuff_condition_destroy(&pipelines->workers[i].has_job);
     tuff_mutex_destroy(&pipelines->save_lock);
     tuff_mutex_destroy(&pipelines->lock);
 }
@@ -22,7 +22,6 @@ void gpu_pipelines_release(gpu_pipelines *pipelines) {
 tuff_status gpu_pipelines_start(tuff_device *device, const tuff_device_desc *desc) {
     uint32_t count = desc->pipeline_threads ? desc->pipeline_threads : tuff_os_core_count() - 1;
     device->pipelines.most_workers = TUFF_MAX(TUFF_MIN(count, (uint32_t)GPU_MAX_WORKERS), 1u);
-    TUFF_TRY(gpu_layout_find(device, &(gpu_interface){0}, &device->pipelines.plain_layout));
     return gpu_caches_open(device, desc);
 }
 
@@ -30,9 +29,9 @@ void gpu_pipelines_stop(tuff_device *device) {
     gpu_pipelines *pipelines = &device->pipelines;
     tuff_mutex_lock(&pipelines->lock);
     pipelines->is_stopping = true;
-    tuff_condition_wake_all(&pipelines->has_jobs);
+    for (size_t i = 0; i < GPU_MAX_WORKERS; i++) tuff_condition_wake_all(&pipelines->workers[i].has_job);
     tuff_mutex_unlock(&pipelines->lock);
-    for (uint32_t i = 0; i < pipelines->worker_count; i++) tuff_thread_join(&pipelines->workers[i]);
+    for (uint32_t i = 0; i < pipelines->worker_count; i++) tuff_thread_join(&pipelines->workers[i].thread);
     gpu_map_dissolve(&pipelines->pipelines);
 }
 
@@ -88,20 +87,34 @@ static gpu_variant *next_job(const gpu_pipelines *pipelines) {
 }
 
 static void work(void *argument) {
-    tuff_device *device = argument;
-    gpu_pipelines *pipelines = &device->pipelines;
+    gpu_worker *self = argument;
+    gpu_pipelines *pipelines = &self->device->pipelines;
     tuff_mutex_lock(&pipelines->lock);
     while (!pipelines->is_stopping) {
         gpu_variant *job = next_job(pipelines);
+        self->is_asleep = !job;
         if (job)
-            run_job(device, job);
+            run_job(self->device, job);
         else
-            tuff_condition_wait(&pipelines->has_jobs, &pipelines->lock);
+            tuff_condition_wait(&self->has_job, &pipelines->lock);
     }
     tuff_mutex_unlock(&pipelines->lock);
 }
 
 // If no thread can be started, those who wait do the work.
+static void call_worker(tuff_device *device) {
+    gpu_pipelines *pipelines = &device->pipelines;
+    gpu_worker *worker = pipelines->workers, *end = worker + pipelines->worker_count;
+    while (worker < end && !worker->is_asleep) worker++;
+    if (worker < end) {
+        worker->is_asleep = false;
+        tuff_condition_wake_all(&worker->has_job);
+    } else if (pipelines->worker_count < pipelines->most_workers && !pipelines->is_stopping) {
+        worker->device = device;
+        pipelines->worker_count += tuff_thread_start(&worker->thread, work, worker) == TUFF_OK;
+    }
+}
+
 void gpu_variant_enqueue(tuff_device *device, gpu_variant *variant) {
     gpu_pipelines *pipelines = &device->pipelines;
     gpu_job_queue *queue = variant->queue = variant->linked ? &pipelines->to_optimize : &pipelines->to_build;
@@ -110,11 +123,7 @@ void gpu_variant_enqueue(tuff_device *device, gpu_variant *variant) {
     *(queue->last ? &queue->last->later_job : &queue->first) = variant;
     queue->last = variant;
     pipelines->queued_jobs++;
-    if (pipelines->worker_count < TUFF_MIN(pipelines->most_workers, pipelines->queued_jobs + pipelines->running_jobs) &&
-        !pipelines->is_stopping &&
-        tuff_thread_start(&pipelines->workers[pipelines->worker_count], work, device) == TUFF_OK)
-        pipelines->worker_count++;
-    tuff_condition_wake_all(&pipelines->has_jobs);
+    if (next_job(pipelines)) call_worker(device);
 }
 
 static gpu_variant *variant_for(gpu_pipeline *pipeline, const gpu_blend *blend) {

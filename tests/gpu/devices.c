@@ -57,6 +57,11 @@ TEST(features_are_required_accepted_or_switched_off) {
 
     assert_fails(try_create((tuff_device_desc){.required_features = TUFF_FEATURE_FLOAT64, .disabled_features = all}),
                  TUFF_ERROR_NO_DEVICE, "\"64-bit floats\" is both required and disabled");
+    tuff_device_desc plain = test_gpu_desc(NULL);
+    plain.optional_features = 0;
+    gpu = tuff_device_create(&plain);
+    assert_int_equal(tuff_device_info(gpu)->features, all & ~(TUFF_FEATURE_RAY_TRACING | TUFF_FEATURE_RAY_QUERIES));
+    test_gpu_destroy(gpu);
     assert_string_equal(tuff_feature_name(TUFF_FEATURE_MESH_SHADERS), "mesh shaders");
     assert_string_equal(tuff_feature_name(TUFF_FEATURE_NVIDIA_DIAGNOSTICS), "NVIDIA diagnostics");
     assert_null(tuff_feature_name(TUFF_FEATURE_NVIDIA_DIAGNOSTICS * 2));

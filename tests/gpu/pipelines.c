@@ -41,13 +41,17 @@ TEST(pipelines_share_the_libraries_that_they_agree_on) {
         desc.topology = i < 3 ? TUFF_TOPOLOGY_TRIANGLES : TUFF_TOPOLOGY_LINES;
         make_graphics(gpu, &desc);
     }
+    // Only the fragment shader has a constant.
+    desc.constants = &(uint32_t){0};
+    desc.constant_count = 1;
+    make_graphics(gpu, &desc);
     desc.build_whole = true;
     make_graphics(gpu, &desc);
     tuff_pipelines_finish(gpu);
     tuff_device_stats stats = tuff_device_statistics(gpu);
-    assert_int_equal(stats.pipeline_libraries, 2 + 1 + 1 + 3);
-    assert_int_equal(stats.pipelines_linked, 6);
-    assert_int_equal(stats.pipelines_optimized, 6);
+    assert_int_equal(stats.pipeline_libraries, 2 + 1 + 2 + 3);
+    assert_int_equal(stats.pipelines_linked, 7);
+    assert_int_equal(stats.pipelines_optimized, 7);
     assert_int_equal(stats.pipelines_built, 1);
     test_gpu_destroy(gpu);
 }
@@ -107,18 +111,21 @@ TEST(a_failed_pipeline_fails_its_list_and_a_pending_one_can_be_destroyed) {
     device.pipeline_threads = 1;
     tuff_device *gpu = test_gpu_create(&device);
     tuff_compute_desc desc = words_desc();
-    fake.fail_in = 2; // after the shader module
+    fake.holds_pipelines = true;
     tuff_pipeline failed = make_compute(gpu, &desc);
+    fake.fail_in = 1;
+    fake.holds_pipelines = false;
     assert_fails(tuff_pipeline_wait(gpu, failed, TUFF_FOREVER), TUFF_ERROR_OUT_OF_MEMORY,
                  "the pipeline \"words\" failed");
     assert_fails(tuff_run_dispatch(gpu, &(tuff_run_dispatch_desc){.pipeline = failed}), TUFF_ERROR_OUT_OF_MEMORY,
                  "\"words\" failed");
     assert_ok(tuff_wait_idle(gpu));
 
+    uint32_t calls = fake.pipeline_calls;
     fake.holds_pipelines = true;
     tuff_graphics_desc shape = shape_desc();
     tuff_pipeline started = make_graphics(gpu, &shape);
-    while (fake.pipeline_calls < 2) tuff_os_sleep_ns(100000);
+    while (fake.pipeline_calls == calls) tuff_os_sleep_ns(100000);
     shape.y_down = true;
     tuff_status statuses[] = {tuff_pipeline_destroy(gpu, make_graphics(gpu, &shape)),
                               tuff_pipeline_destroy(gpu, started)};

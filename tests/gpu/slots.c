@@ -53,10 +53,11 @@ static void check_drawing(tuff_features disabled) {
     for (int i = 0; i < 600; i++) draw_at(cmd, 0, 1, 0); // more sets than one pool has
     draw_at(cmd, 1, 0, 0);
     tuff_cmd_set_vertices(cmd, 0, tuff_cmd_args(cmd, loose, sizeof loose), 12);
-    draw_at(cmd, 2, 1, 1);
+    draw_at(cmd, 2, 1, 0);
     tuff_cmd_set_pipeline(cmd, make_graphics(gpu, &bindless));
     tuff_cmd_draw(cmd, add_shape(cmd, shape_at(3, 0, 1, 1, 'w')), 6, 1);
     tuff_cmd_set_pipeline(cmd, make_graphics(gpu, &desc));
+    tuff_cmd_draw_range(cmd, 0, &(tuff_draw){4, 1, 0, 1}); // its constants are back, or this would land elsewhere
     draw_at(cmd, 4, 1, 0);
     tuff_cmd_bind(cmd, &(tuff_slot){.set = 1, .element = 1, .texture = blue}, 1);
     draw_at(cmd, 5, 1, 0);

@@ -129,6 +129,26 @@ TEST(four_gibibytes_without_a_submit_take_no_more_memory) {
     free(data);
 }
 
+TEST(many_uploads_in_one_call_keep_their_order_and_share_a_ticket) {
+    tuff_device *gpu = device_with_queues(0);
+    tuff_memory small = make_memory(gpu, 8, TUFF_MEMORY_READBACK),
+                large = make_memory(gpu, 2 * TUFF_MIB, TUFF_MEMORY_GPU);
+    uint8_t *data = random_bytes(large.size, 8);
+    tuff_upload_desc descs[] = {{.to = small.gpu, .size = 8, .data = "abcdefgh"},
+                                {.to = large.gpu, .size = large.size, .data = data},
+                                {.to = large.gpu + 5, .size = 2, .data = "XY"},
+                                {.to = small.gpu + 1, .size = 2, .from = large.gpu + 5}};
+    tuff_ticket ticket = tuff_upload_many(gpu, descs, TUFF_COUNT(descs));
+    assert_false(tuff_upload_cancel(gpu, &ticket));
+    assert_ok(tuff_wait(gpu, ticket, TUFF_FOREVER));
+    assert_memory_equal(small.cpu, "aXYdefgh", 8);
+    descs[2].size = large.size;
+    assert_fails(tuff_upload_many(gpu, descs, TUFF_COUNT(descs)).status, TUFF_ERROR_USAGE,
+                 "tuff_upload_many: upload 2: the destination");
+    free(data);
+    test_gpu_destroy(gpu);
+}
+
 TEST(an_upload_can_be_cancelled_until_it_leaves) {
     tuff_device *gpu = test_gpu();
     tuff_memory memory = make_memory(gpu, 4, TUFF_MEMORY_GPU);
@@ -258,6 +278,7 @@ int main(void) {
         GPU_TEST(random_overlapping_uploads_wrap_a_small_ring_and_match_a_model),
         GPU_TEST(many_small_uploads_go_through_a_shader),
         GPU_TEST(four_gibibytes_without_a_submit_take_no_more_memory),
+        GPU_TEST(many_uploads_in_one_call_keep_their_order_and_share_a_ticket),
         GPU_TEST(an_upload_can_be_cancelled_until_it_leaves),
         GPU_TEST(textures_take_any_mip_layer_pitch_and_odd_size),
         GPU_TEST(queued_clears_and_copies_keep_their_order),

@@ -26,6 +26,7 @@ tuff_device_desc test_gpu_desc(const tuff_device_desc *desc) {
     if (!full.adapter) full.adapter = getenv("TUFF_TEST_DEVICE");
     if (!full.on_message) full.on_message = count_message;
     full.validation = !variable_is("TUFF_TEST_VALIDATION", "0");
+    if (!full.optional_features) full.optional_features = TUFF_FEATURES_ALL;
     full.no_disk_cache |= !full.cache_folder && !full.name;
     return full;
 }

@@ -1,5 +1,6 @@
 // Devices for tests. They have validation on, with its synchronisation checks, and any message fails the test.
 //
+// They have every feature that the adapter has, unless the descriptor names the optional ones.
 // TUFF_TEST_DEVICE picks the adapter, TUFF_ALIAS_QUEUES=1 forces one queue, and TUFF_TEST_VALIDATION=0 runs without
 // the layer. With no driver a test is skipped, or fails if CI=true.
 #ifndef TUFF_TESTS_SUPPORT_GPU_H

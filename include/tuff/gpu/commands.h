@@ -133,7 +133,7 @@ typedef struct tuff_slot {
 TUFF_API void tuff_cmd_bind(tuff_cmd *cmd, const tuff_slot *slots, uint32_t count);
 
 // For shaders that declare their own push constants. Their draws and dispatches pass zero as `args`, which otherwise
-// takes the first 8 bytes.
+// stands in for the first 8 bytes. Like slots, they keep their values to the end of the list.
 TUFF_API void tuff_cmd_push_constants(tuff_cmd *cmd, uint32_t offset, const void *data, uint32_t size);
 
 // `args` is what TUFF_ARGS in the shader reads. Indirect calls find their three uint32_t counts at `groups`.

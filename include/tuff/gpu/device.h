@@ -49,6 +49,10 @@ typedef uint64_t tuff_features;
 #define TUFF_FEATURE_FAULT_REPORTS ((tuff_features)1 << 37)
 #define TUFF_FEATURE_NVIDIA_DIAGNOSTICS ((tuff_features)1 << 38) // only with `crash_diagnostics`
 
+// Ray tracing is on only where it is asked for, because NVIDIA's driver takes 200 ms longer to make a device with it.
+#define TUFF_FEATURES_ALL (~(tuff_features)0)
+#define TUFF_FEATURES_DEFAULT (~(TUFF_FEATURE_RAY_TRACING | TUFF_FEATURE_RAY_QUERIES))
+
 // The name of one feature bit, such as "mesh shaders"; NULL for a bit that names none.
 TUFF_API const char *tuff_feature_name(tuff_features feature);
 
@@ -114,7 +118,7 @@ typedef struct tuff_device_desc {
     bool no_software;    // never load the lavapipe that is installed beside Tuff
 
     tuff_features required_features;
-    tuff_features optional_features; // on where the adapter has them; all by default
+    tuff_features optional_features; // on where the adapter has them; TUFF_FEATURES_DEFAULT if zero
     tuff_features disabled_features;
     uint32_t vulkan_version; // the minimum
     tuff_limits minimum;

@@ -46,8 +46,12 @@ typedef struct tuff_upload_desc {
 
 TUFF_API tuff_ticket tuff_upload_with(tuff_device *device, const tuff_upload_desc *desc);
 
+// Several in order, for less than that many calls cost. They agree in `queue` and `streaming`, and the ticket stands
+// for all. If one is refused, those before it still take place.
+TUFF_API tuff_ticket tuff_upload_many(tuff_device *device, const tuff_upload_desc *descs, uint64_t count);
+
 // Drops an upload that has not left yet, and sets its ticket's status to TUFF_CANCELLED. False if it has left, or was
-// large enough to be cut into pieces, and then all of it takes place.
+// one of many or large enough to be cut into pieces, and then all of it takes place.
 TUFF_API bool tuff_upload_cancel(tuff_device *device, tuff_ticket *ticket);
 
 // These wait for the work submitted so far on every queue, and for the copy. Rows of a texture arrive tightly packed.
