@@ -8,7 +8,7 @@ foreach(name examples render run usage)
   add_dependencies(test_cli_${name} tuff_cli)
 endforeach()
 target_link_libraries(test_cli_examples PRIVATE tuff_models)
-add_dependencies(test_cli_examples demo_model example_julia example_render)
+add_dependencies(test_cli_examples demo_model example_julia example_live_scene example_render)
 
 foreach(name batch_files batch_jobs inspect)
   tuff_add_test(cli_${name} SOURCES ${name}.c batch_support.c LIBRARIES tuff_driver PkgConfig::cli_jansson)

@@ -25,6 +25,18 @@ static void the_render_example_saves_four_views(void **state) {
     fails("example_render absent.glb .", 1, "absent.glb");
 }
 
+// The camera looks at the origin, which the red pyramid hides at first, and shows the grey floor once it has risen.
+static void the_live_scene_changes(void **state) {
+    (void)state;
+    require_device();
+    succeeds("example_live_scene .");
+    const size_t middle = (size_t)4 * (480 * 160 + 240), below = (size_t)4 * (480 * 180 + 240);
+    const uint8_t *first = load_picture("frame0.png")->pixels;
+    assert_true(first[middle] > 2 * first[middle + 2] && first[below] > 2 * first[below + 2]);
+    const uint8_t *last = load_picture("frame7.png")->pixels;
+    assert_true(last[below + 3] == 255 && last[below] < 2 * last[below + 2]);
+}
+
 static void the_demo_fills_its_picture(void **state) {
     (void)state;
     require_device();
@@ -43,6 +55,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DRIVER_TEST(julia_is_black_where_points_stay),
         DRIVER_TEST(the_render_example_saves_four_views),
+        DRIVER_TEST(the_live_scene_changes),
         DRIVER_TEST(the_demo_fills_its_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
