@@ -1,4 +1,6 @@
 // tuff render: one model, one view.
+#include "cli/render.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -8,29 +10,8 @@
 #include "base/sizes.h"
 #include "cli/commands.h"
 #include "cli/facts.h"
-#include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/report.h"
-#include "cli/studio.h"
-
-typedef struct render_job {
-    const char *model_path, *color_path, *aov_paths[TUFF_AOV_COUNT];
-    bool stats;
-    cli_picture_settings picture;
-    cli_camera_settings view;
-    cli_model_settings model;
-    cli_device_settings device;
-
-    cli_studio studio;
-    tuff_scene *scene;
-    tuff_camera camera;
-    tuff_result result;
-    cli_output outputs[1 + TUFF_AOV_COUNT];
-    size_t output_count;
-    struct {
-        double load, device, renderer, upload, render, write, total;
-    } ms;
-} render_job;
 
 static tuff_status parse_aov(const cli_option *option, const char *text, void *field) {
     (void)option;
@@ -54,20 +35,19 @@ static const cli_option options[] = {
     {"stats", NULL, cli_parse_flag, offsetof(render_job, stats), .help = "print counts and timings as JSON"},
 };
 
-static tuff_status read_arguments(render_job *job, int count, char **words) {
+tuff_status cli_job_parse(render_job *job, cli_syntax syntax, int count, char **words) {
     const cli_group groups[] = {
         CLI_GROUP("Output", options, job), cli_picture_group(&job->picture),          cli_camera_group(&job->view),
         cli_model_group(&job->model),      cli_limits_group(&job->model.load.limits), cli_device_group(&job->device)};
-    const cli_syntax syntax = {"tuff render MODEL -o FILE [options]",
-                               "Renders a glTF, GLB, OBJ, PLY, STL or FBX file. Defaults are in brackets.", "MODEL",
-                               .groups = groups, .group_count = TUFF_COUNT(groups)};
+    syntax.operand = "MODEL";
+    syntax.groups = groups;
+    syntax.group_count = TUFF_COUNT(groups);
     TUFF_TRY(cli_parse(&syntax, count, words, &job->model_path));
-    if (!job->color_path) return TUFF_FAIL(TUFF_ERROR_USAGE, "-o FILE is missing: %s", syntax.usage);
-    TUFF_TRY(cli_picture_fit_file(&job->picture, job->color_path));
     return cli_camera_check(&job->view);
 }
 
-static tuff_status plan_outputs(render_job *job) {
+tuff_status cli_job_plan_outputs(render_job *job) {
+    TUFF_TRY(cli_picture_fit_file(&job->picture, job->color_path));
     job->outputs[job->output_count++] = (cli_output){job->color_path, cli_save_image, &job->result.color.image};
     for (size_t aov = 0; aov < TUFF_AOV_COUNT; aov++) {
         if (!job->aov_paths[aov]) continue;
@@ -119,17 +99,28 @@ static tuff_status prepare_part(void *context, size_t part) {
     return TUFF_OK;
 }
 
-static tuff_status render(render_job *job) {
+tuff_status cli_job_open(render_job *job) {
     uint64_t start = tuff_os_now_ns();
     TUFF_TRY(tuff_parallel_for(2, 2, prepare_part, job));
     uint64_t clock = tuff_os_now_ns();
     TUFF_TRY(tuff_renderer_set_scene(job->studio.renderer, job->scene));
     job->ms.upload = lap_ms(&clock);
+    job->ms.total = lap_ms(&start);
+    return TUFF_OK;
+}
+
+void cli_job_close(render_job *job) {
+    cli_studio_close(&job->studio);
+    tuff_scene_destroy(job->scene);
+}
+
+static tuff_status render(render_job *job) {
+    uint64_t start = tuff_os_now_ns(), clock = start;
     TUFF_TRY(draw(job));
     job->ms.render = lap_ms(&clock);
     TUFF_TRY(cli_outputs_write(job->outputs, job->output_count));
     job->ms.write = lap_ms(&clock);
-    job->ms.total = lap_ms(&start);
+    job->ms.total = round((job->ms.total + lap_ms(&start)) * 1e3) / 1e3;
     return TUFF_OK;
 }
 
@@ -164,13 +155,20 @@ static tuff_status print_stats(const render_job *job) {
         cli_vector_json(job->camera.target), "counts", counts, "milliseconds", timings, "passes", passes_json(result)));
 }
 
+tuff_status cli_job_shoot(render_job *job) {
+    TUFF_TRY(render(job));
+    return job->stats ? print_stats(job) : TUFF_OK;
+}
+
 tuff_status cli_render(int count, char **words) {
     render_job job = {0};
-    TUFF_TRY(read_arguments(&job, count, words));
-    TUFF_TRY(plan_outputs(&job));
-    tuff_status status = render(&job);
-    if (status == TUFF_OK && job.stats) status = print_stats(&job);
-    cli_studio_close(&job.studio);
-    tuff_scene_destroy(job.scene);
+    const cli_syntax syntax = {"tuff render MODEL -o FILE [options]",
+                               .about = "Renders a glTF, GLB, OBJ, PLY, STL or FBX file. Defaults are in brackets."};
+    TUFF_TRY(cli_job_parse(&job, syntax, count, words));
+    if (!job.color_path) return TUFF_FAIL(TUFF_ERROR_USAGE, "-o FILE is missing: %s", syntax.usage);
+    TUFF_TRY(cli_job_plan_outputs(&job));
+    tuff_status status = cli_job_open(&job);
+    if (status == TUFF_OK) status = cli_job_shoot(&job);
+    cli_job_close(&job);
     return status;
 }
