@@ -33,8 +33,16 @@ tuff_add_program(tuff_cli
     run_arguments.c
     settings.c
     studio.c
+    view/actions.c
+    view/command.c
+    view/orbit.c
+    view/screen.c
+    view/snapshot.c
+    view/window.c
+  SHADERS view/screen.vert view/screen.frag
   LIBRARIES tuff_cli_support tuff_glsl tuff_io tuff_render)
-target_include_directories(tuff_cli SYSTEM PRIVATE ${TUFF_XXHASH_INCLUDE_DIR})
+find_path(TUFF_GLFW_INCLUDE_DIR GLFW/glfw3.h REQUIRED) # the library is opened at run time, by tuff view alone
+target_include_directories(tuff_cli SYSTEM PRIVATE ${TUFF_GLFW_INCLUDE_DIR} ${TUFF_XXHASH_INCLUDE_DIR})
 target_link_libraries(tuff_cli PRIVATE ${TUFF_XXHASH_LIBRARY})
 set_source_files_properties(batch/system.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
 set_target_properties(tuff_cli PROPERTIES OUTPUT_NAME tuff)

@@ -8,6 +8,7 @@
 typedef tuff_status cli_command_fn(int count, char **words);
 
 cli_command_fn cli_render;
+cli_command_fn cli_view;
 cli_command_fn cli_batch;
 cli_command_fn cli_inspect;
 cli_command_fn cli_run;

@@ -16,6 +16,7 @@ typedef struct command {
 
 static const command commands[] = {
     {"render", cli_render, "turn a model into a picture"},
+    {"view", cli_view, "show a model in a window"},
     {"batch", cli_batch, "render many models, or many views of each"},
     {"inspect", cli_inspect, "check a model and list what it holds"},
     {"run", cli_run, "run a GLSL compute shader over NumPy arrays"},

@@ -1,1 +1,21 @@
 tuff_add_test(present_swapchains SOURCES swapchains.c presenter.c LIBRARIES tuff_test_support tuff_gpu_headers)
+
+# Real windows, on an Xvfb of each test program's own.
+find_path(TUFF_XCB_INCLUDE_DIR xcb/xtest.h)
+find_library(TUFF_XCB_LIBRARY xcb)
+find_library(TUFF_XCB_XTEST_LIBRARY xcb-xtest)
+if(NOT TUFF_BUILD_RENDERER)
+  return()
+elseif(NOT (TUFF_XCB_INCLUDE_DIR AND TUFF_XCB_XTEST_LIBRARY AND TARGET example_window AND TARGET example_two_windows))
+  message(WARNING "The tests of windows are left out: they need libxcb with XTEST, GLFW and SDL3")
+  return()
+endif()
+add_library(tuff_desktop STATIC desktop.c)
+tuff_configure_target(tuff_desktop)
+target_include_directories(tuff_desktop SYSTEM PUBLIC ${TUFF_XCB_INCLUDE_DIR})
+target_link_libraries(tuff_desktop PUBLIC tuff_driver ${TUFF_XCB_LIBRARY} ${TUFF_XCB_XTEST_LIBRARY})
+
+tuff_add_test(present_windows SOURCES windows.c LIBRARIES tuff_desktop tuff_test_support)
+add_dependencies(test_present_windows example_window example_two_windows tuff_cli)
+tuff_add_test(present_viewer SOURCES viewer.c LIBRARIES tuff_desktop m)
+add_dependencies(test_present_viewer demo_model tuff_cli)
