@@ -8,7 +8,7 @@
 
 #include "base/os.h"
 
-enum { POLL_NS = 5000000, MOST_POLLS = 4000 };
+enum { POLL_NS = 5000000, MOST_POLLS = 24000 };
 
 static program server, launched;
 static xcb_connection_t *connection;

@@ -11,7 +11,6 @@
 #include "base/os.h"
 
 // As in glfw3native.h, which would need the headers of X11 and Wayland.
-void *glfwGetX11Display(void);
 unsigned long glfwGetX11Window(GLFWwindow *window);
 void *glfwGetWaylandDisplay(void);
 void *glfwGetWaylandWindow(GLFWwindow *window);
@@ -24,7 +23,7 @@ void *glfwGetWaylandWindow(GLFWwindow *window);
     X(SetMouseButtonCallback) X(SetCursorPosCallback) X(SetScrollCallback) X(SetDropCallback) \
     X(SetWindowRefreshCallback)
 // A GLFW that was built for one window system lacks the other's.
-#define NATIVE_FUNCTIONS(X) X(GetX11Display) X(GetX11Window) X(GetWaylandDisplay) X(GetWaylandWindow)
+#define NATIVE_FUNCTIONS(X) X(GetX11Window) X(GetWaylandDisplay) X(GetWaylandWindow)
 // clang-format on
 
 // GLFW's own state is global too.
@@ -36,6 +35,8 @@ static struct {
 
 struct view_window {
     GLFWwindow *handle;
+    void *connection; // to X11, for the driver
+    void (*disconnect)(void *connection);
     view_events events;
     double cursor[2];
     double *drag; // where in `events` the cursor's moves go while a button is held
@@ -105,6 +106,20 @@ static tuff_status fail_from_glfw(const char *what) {
     return TUFF_FAIL(TUFF_ERROR_SYSTEM, "%s (%s)", what, cause ? cause : "GLFW gives no cause");
 }
 
+// A driver's threads read from the connection that they are given. On GLFW's they would take events off the socket
+// while GLFW sleeps on it, and it would not wake.
+static tuff_status connect_for_driver(view_window *window) {
+    void *xcb = tuff_os_library_open("libxcb.so.1");
+    if (!xcb) return tuff_last_status();
+    void *(*open_connection)(const char *, int *) =
+        (void *(*)(const char *, int *))tuff_os_library_function(xcb, "xcb_connect");
+    int (*has_error)(void *) = (int (*)(void *))tuff_os_library_function(xcb, "xcb_connection_has_error");
+    window->disconnect = (void (*)(void *))tuff_os_library_function(xcb, "xcb_disconnect");
+    if (!open_connection || !has_error || !window->disconnect) return tuff_last_status();
+    window->connection = open_connection(NULL, NULL);
+    return has_error(window->connection) ? TUFF_FAIL(TUFF_ERROR_SYSTEM, "the display refused a connection") : TUFF_OK;
+}
+
 static tuff_status open_window(uint32_t width, uint32_t height, view_window **made) {
     TUFF_TRY(load_glfw());
     if (!glfw.Init()) return fail_from_glfw("there is no display");
@@ -122,7 +137,7 @@ static tuff_status open_window(uint32_t width, uint32_t height, view_window **ma
     glfw.SetScrollCallback(handle, on_scroll);
     glfw.SetDropCallback(handle, on_drop);
     glfw.SetWindowRefreshCallback(handle, on_refresh);
-    return TUFF_OK;
+    return glfw.GetPlatform() == GLFW_PLATFORM_X11 ? connect_for_driver(window) : TUFF_OK;
 }
 
 tuff_status view_window_open(uint32_t width, uint32_t height, view_window **window) {
@@ -134,6 +149,7 @@ tuff_status view_window_open(uint32_t width, uint32_t height, view_window **wind
 
 void view_window_close(view_window *window) {
     if (!window) return;
+    if (window->connection) window->disconnect(window->connection);
     glfw.Terminate();
     free(window->events.dropped);
     free(window);
@@ -146,7 +162,7 @@ void view_window_show(view_window *window) {
 tuff_window view_window_native(const view_window *window) {
     if (glfw.GetPlatform() == GLFW_PLATFORM_WAYLAND)
         return (tuff_window){.wayland = {glfw.GetWaylandDisplay(), glfw.GetWaylandWindow(window->handle)}};
-    return (tuff_window){.xlib = {glfw.GetX11Display(), glfw.GetX11Window(window->handle)}};
+    return (tuff_window){.xcb = {window->connection, (uint32_t)glfw.GetX11Window(window->handle)}};
 }
 
 void view_window_set_title(view_window *window, const char *utf8) {
