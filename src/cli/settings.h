@@ -17,6 +17,7 @@
 
 typedef struct cli_device_settings {
     const char *adapter;
+    bool may_trace_later; // whatever the mode is now
     cli_verbosity messages;
 } cli_device_settings;
 

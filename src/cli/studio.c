@@ -31,7 +31,8 @@ tuff_status cli_studio_open(cli_studio *studio, cli_device_settings *device, con
     *studio = (cli_studio){0};
     tuff_environment environment = picture->environment;
     opening work = {.studio = studio, .device = cli_device_desc(device), .load = load};
-    if (picture->request.mode > TUFF_MODE_FORWARD) work.device.optional_features = TUFF_FEATURES_ALL;
+    if (picture->request.mode > TUFF_MODE_FORWARD || device->may_trace_later)
+        work.device.optional_features = TUFF_FEATURES_ALL;
     if (environment.kind == TUFF_ENVIRONMENT_IMAGE) {
         work.image_path = picture->environment_path;
         environment.image = &work.image;

@@ -161,15 +161,33 @@ static tuff_status run(viewer *view) {
     }
 }
 
+static tuff_status open_screen(viewer *view) {
+    view_window_show(view->window);
+    return view_screen_open(&view->screen, view->job.studio.device, view_window_native(view->window));
+}
+
+// Some drivers are built without Wayland, and most of its desktops serve X11 too.
+static tuff_status move_to_x11(viewer *view) {
+    const tuff_request *request = &view->job.picture.request;
+    view_screen_close(&view->screen);
+    view_window_close(view->window);
+    view->window = NULL;
+    tuff_status status = view_window_open(request->width, request->height, true, &view->window);
+    if (status == TUFF_OK) return open_screen(view);
+    return TUFF_FAIL(status, "the driver cannot show Wayland windows, and on X11 it %s", tuff_last_error());
+}
+
 static tuff_status open_and_run(viewer *view, int count, char **words) {
     render_job *job = &view->job;
     TUFF_TRY(read_arguments(view, count, words));
-    TUFF_TRY(view_window_open(job->picture.request.width, job->picture.request.height, &view->window));
+    TUFF_TRY(view_window_open(job->picture.request.width, job->picture.request.height, false, &view->window));
+    job->device.may_trace_later = true;
     TUFF_TRY(cli_job_open(job));
     TUFF_TRY(view_start_scene(view));
-    view_window_show(view->window);
-    TUFF_TRY(view_screen_open(&view->screen, job->studio.device, view_window_native(view->window)));
-    return run(view);
+    tuff_status status = open_screen(view);
+    if (status == TUFF_ERROR_UNSUPPORTED && view_window_native(view->window).wayland.display)
+        status = move_to_x11(view);
+    return status == TUFF_OK ? run(view) : status;
 }
 
 tuff_status cli_view(int count, char **words) {

@@ -32,6 +32,7 @@ tuff_status view_screen_open(view_screen *screen, tuff_device *device, tuff_wind
 
 void view_screen_close(view_screen *screen) {
     tuff_swapchain_destroy(screen->device, screen->swapchain);
+    *screen = (view_screen){0};
 }
 
 tuff_status view_screen_show(view_screen *screen, const view_picture *picture, uint32_t width, uint32_t height) {

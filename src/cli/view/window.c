@@ -18,10 +18,10 @@ void *glfwGetWaylandWindow(GLFWwindow *window);
 // clang-format off
 #define COMMON_FUNCTIONS(X) \
     X(Init) X(Terminate) X(GetError) X(GetPlatform) X(WindowHint) X(CreateWindow) X(ShowWindow) X(SetWindowTitle) \
-    X(SetWindowUserPointer) X(GetWindowUserPointer) X(GetWindowSize) X(GetFramebufferSize) X(GetWindowAttrib) \
+    X(SetWindowUserPointer) X(GetWindowUserPointer) X(GetWindowSize) X(GetFramebufferSize) \
     X(WindowShouldClose) X(PollEvents) X(WaitEvents) X(WaitEventsTimeout) X(SetCharCallback) X(SetKeyCallback) \
     X(SetMouseButtonCallback) X(SetCursorPosCallback) X(SetScrollCallback) X(SetDropCallback) \
-    X(SetWindowRefreshCallback)
+    X(SetWindowRefreshCallback) X(GetWindowAttrib) X(InitHint)
 // A GLFW that was built for one window system lacks the other's.
 #define NATIVE_FUNCTIONS(X) X(GetX11Window) X(GetWaylandDisplay) X(GetWaylandWindow)
 // clang-format on
@@ -120,8 +120,9 @@ static tuff_status connect_for_driver(view_window *window) {
     return has_error(window->connection) ? TUFF_FAIL(TUFF_ERROR_SYSTEM, "the display refused a connection") : TUFF_OK;
 }
 
-static tuff_status open_window(uint32_t width, uint32_t height, view_window **made) {
+static tuff_status open_window(uint32_t width, uint32_t height, bool x11_only, view_window **made) {
     TUFF_TRY(load_glfw());
+    if (x11_only) glfw.InitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     if (!glfw.Init()) return fail_from_glfw("there is no display");
     view_window *window = *made = calloc(1, sizeof *window);
     if (!window) return TUFF_FAIL_MEMORY("a window");
@@ -140,8 +141,8 @@ static tuff_status open_window(uint32_t width, uint32_t height, view_window **ma
     return glfw.GetPlatform() == GLFW_PLATFORM_X11 ? connect_for_driver(window) : TUFF_OK;
 }
 
-tuff_status view_window_open(uint32_t width, uint32_t height, view_window **window) {
-    tuff_status status = open_window(width, height, window);
+tuff_status view_window_open(uint32_t width, uint32_t height, bool x11_only, view_window **window) {
+    tuff_status status = open_window(width, height, x11_only, window);
     if (status == TUFF_OK) return TUFF_OK;
     return TUFF_FAIL(status, "cannot open a window: %s. \"tuff render MODEL -o picture.png\" needs none",
                      tuff_last_error());

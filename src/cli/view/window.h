@@ -18,8 +18,8 @@ typedef struct view_events {
     bool exposed, closed;
 } view_events;
 
-// The window stays hidden until it is shown. Close it after a failure too.
-tuff_status view_window_open(uint32_t width, uint32_t height, view_window **window);
+// The window stays hidden until it is shown, and is Wayland's where it can be. Close it after a failure too.
+tuff_status view_window_open(uint32_t width, uint32_t height, bool x11_only, view_window **window);
 void view_window_close(view_window *window);
 void view_window_show(view_window *window);
 
