@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,7 +25,14 @@ static void offer_egl(void) {
     tuff_os_library_open("$ORIGIN/../lib/glvnd/libEGL.so.1");
 }
 
+// Lavapipe can crash if this names a folder that it cannot write, as after su. Unset, the variable is harmless.
+static void drop_stale_runtime_folder(void) {
+    const char *folder = getenv("XDG_RUNTIME_DIR");
+    if (folder && access(folder, W_OK | X_OK) != 0) unsetenv("XDG_RUNTIME_DIR");
+}
+
 void cli_process_start(void) {
+    drop_stale_runtime_folder();
     offer_egl();
     tuff_offer_layers();
     signal(SIGXFSZ, SIG_IGN); // a file past the user's size limit is then an error that cleans up after itself

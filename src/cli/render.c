@@ -161,7 +161,7 @@ tuff_status cli_job_shoot(render_job *job) {
 }
 
 tuff_status cli_render(int count, char **words) {
-    render_job job = {0};
+    render_job job = {.device.one_shot = true};
     const cli_syntax syntax = {"tuff render MODEL -o FILE [options]",
                                .about = "Renders a glTF, GLB, OBJ, PLY, STL or FBX file. Defaults are in brackets."};
     TUFF_TRY(cli_job_parse(&job, syntax, count, words));

@@ -153,7 +153,7 @@ static tuff_status run(run_command *c, int count, char **words) {
 }
 
 tuff_status cli_run(int count, char **words) {
-    run_command c = {0};
+    run_command c = {.settings.one_shot = true};
     tuff_status status = run(&c, count, words);
     if (c.device) tuff_device_destroy(c.device);
     for (size_t i = 0; c.job.bindings && i < c.job.layout.arguments.count; i++) {

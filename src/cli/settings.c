@@ -18,8 +18,15 @@ cli_group cli_device_group(cli_device_settings *settings) {
 }
 
 tuff_device_desc cli_device_desc(cli_device_settings *settings) {
-    return (tuff_device_desc){
-        .name = "tuff", .adapter = settings->adapter, .on_message = cli_on_message, .user = &settings->messages};
+    // With further queues, these add about 75 ms to the start of NVIDIA's driver.
+    const tuff_features slow_to_start = TUFF_FEATURE_HOST_IMPORT | TUFF_FEATURE_EXPORT | TUFF_FEATURE_PRESENT |
+                                        TUFF_FEATURE_MEMORY_PRIORITY | TUFF_FEATURE_PAGEABLE_MEMORY;
+    return (tuff_device_desc){.name = "tuff",
+                              .adapter = settings->adapter,
+                              .disabled_features = settings->one_shot ? slow_to_start : 0,
+                              .alias_queues = settings->one_shot,
+                              .on_message = cli_on_message,
+                              .user = &settings->messages};
 }
 
 #define MODEL(field) offsetof(cli_model_settings, field)

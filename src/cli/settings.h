@@ -19,6 +19,7 @@ typedef struct cli_device_settings {
     const char *adapter;
     bool may_trace_later; // whatever the mode is now
     cli_verbosity messages;
+    bool one_shot; // the command submits once and ends, so a quick start matters most
 } cli_device_settings;
 
 cli_group cli_device_group(cli_device_settings *settings);

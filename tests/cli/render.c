@@ -176,6 +176,40 @@ static void info_lists_a_device_that_render_takes(void **state) {
     json_decref(adapters);
 }
 
+static void stale_folders_in_the_environment_do_no_harm(void **state) {
+    (void)state;
+    prepare();
+    const char *variables[] = {"XDG_RUNTIME_DIR=absent", "XDG_CACHE_HOME=/dev/null/cache", "HOME=/dev/null", NULL};
+    const char *arguments[] = {"render",         "square.gltf", "--size=16x16", "--camera=near",
+                               "--tonemap=none", "-o",          "a.png",        NULL};
+    if (program_run(&(program_desc){.name = "tuff", .arguments = arguments, .variables = variables}))
+        fail_msg("%s", tuff_last_error());
+    assert_pixel("a.png", MIDDLE, (uint8_t[]){255, 128, 0, 255}, 0);
+}
+
+static void references_stay_in_the_asset_root(void **state) {
+    (void)state;
+    prepare();
+    assert_int_equal(mkdir("inner", 0700), 0);
+    write_text("inner/a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    write_text("inner/a.mtl", "newmtl a\nKd 1 1 1\nmap_Kd ../green.png\n");
+#define OBJ                                                                                                            \
+    "tuff render inner/a.obj -o a.png --size 1x1 --eye 0.2,0.2,1 --target 0.2,0.2,0 --ortho 0.1 --aov albedo=c.npy "
+    fails(OBJ "--asset-root .", 1, "green.png");
+    start_command(OBJ "--asset-root . --lenient");
+    const program *lenient = finish_command();
+    assert_int_equal(lenient->status, 0);
+    assert_contains(lenient->err, "tuff: warning");
+    assert_memory_equal(load_array("c.npy", 'f', 4, "1x1x3"), ((float[]){1, 1, 1}), 3 * sizeof(float));
+
+    assert_int_equal(tuff_image_save("green.png", &(tuff_image){1, 1, 3, TUFF_PIXEL_U8, (uint8_t[]){0, 255, 0}}),
+                     TUFF_OK);
+    fails(OBJ, 1, "--asset-root");
+    succeeds(OBJ "--asset-root .");
+    const float *albedo = load_array("c.npy", 'f', 4, "1x1x3");
+    assert_true(albedo[0] == 0 && albedo[1] > 0.999f);
+}
+
 static void a_link_is_written_through(void **state) {
     (void)state;
     prepare();
@@ -238,11 +272,18 @@ static void ctrl_c_leaves_all_files_or_none(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DRIVER_TEST(camera_options_place_the_square),  DRIVER_TEST(model_options_choose_the_pose_and_scene),
-        DRIVER_TEST(the_ending_chooses_the_colours),   DRIVER_TEST(an_environment_file_is_read_and_turned),
-        DRIVER_TEST(each_aov_goes_to_its_file),        DRIVER_TEST(bounces_count_from_zero),
-        DRIVER_TEST(stats_are_json_whatever_the_name), DRIVER_TEST(info_lists_a_device_that_render_takes),
-        DRIVER_TEST(a_link_is_written_through),        DRIVER_TEST(a_full_disk_leaves_the_old_files),
+        DRIVER_TEST(camera_options_place_the_square),
+        DRIVER_TEST(model_options_choose_the_pose_and_scene),
+        DRIVER_TEST(the_ending_chooses_the_colours),
+        DRIVER_TEST(an_environment_file_is_read_and_turned),
+        DRIVER_TEST(each_aov_goes_to_its_file),
+        DRIVER_TEST(bounces_count_from_zero),
+        DRIVER_TEST(stats_are_json_whatever_the_name),
+        DRIVER_TEST(info_lists_a_device_that_render_takes),
+        DRIVER_TEST(stale_folders_in_the_environment_do_no_harm),
+        DRIVER_TEST(references_stay_in_the_asset_root),
+        DRIVER_TEST(a_link_is_written_through),
+        DRIVER_TEST(a_full_disk_leaves_the_old_files),
         DRIVER_TEST(ctrl_c_leaves_all_files_or_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
