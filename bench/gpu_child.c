@@ -1,6 +1,6 @@
 // What the start-up cases run as a process of its own. It prints readings of the monotonic clock and lengths of time.
 //
-//     tuff_bench_child ADAPTER first
+//     tuff_bench_child ADAPTER default|lean
 //     tuff_bench_child ADAPTER wait|skip COUNT CACHE_FOLDER
 #include <inttypes.h>
 #include <stdio.h>
@@ -79,8 +79,12 @@ static tuff_status draw_with_many_pipelines(tuff_device *device, uint32_t count,
 int main(int argument_count, char **arguments) {
     if (argument_count != 3 && argument_count != 5) return 2;
     bool is_first = argument_count == 3;
-    tuff_device *device = tuff_device_create(
-        &(tuff_device_desc){.adapter = arguments[1], .cache_folder = is_first ? NULL : arguments[4]});
+    // A lean device has one queue and no optional feature, as the plain Vulkan program that set the goal had.
+    bool is_lean = strcmp(arguments[2], "lean") == 0;
+    tuff_device *device = tuff_device_create(&(tuff_device_desc){.adapter = arguments[1],
+                                                                 .cache_folder = is_first ? NULL : arguments[4],
+                                                                 .disabled_features = is_lean ? TUFF_FEATURES_ALL : 0,
+                                                                 .alias_queues = is_lean});
     tuff_status status =
         !device ? tuff_last_status()
         : is_first

@@ -40,8 +40,11 @@ static tuff_status first_result(bench *b, const void *argument) {
     (void)argument;
     while (bench_repeat(b, 10)) {
         readings times;
-        TUFF_TRY(run_child(b, "first", NULL, &times));
+        TUFF_TRY(run_child(b, "default", NULL, &times));
         bench_record(b, &(bench_figure){"tuff", BENCH_MS, .target = 140}, (double)(times.finished - times.spawned));
+        TUFF_TRY(run_child(b, "lean", NULL, &times));
+        bench_record(b, &(bench_figure){"tuff, one queue, no features", BENCH_MS, .target = 140},
+                     (double)(times.finished - times.spawned));
     }
     return TUFF_OK;
 }

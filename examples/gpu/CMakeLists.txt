@@ -4,6 +4,7 @@ function(add_gpu_example name)
 endfunction()
 
 add_gpu_example(compute square.comp)
+add_gpu_example(emulator guest.vert guest.frag)
 add_gpu_example(triangle triangle.vert triangle.frag)
 add_gpu_example(raytrace raytrace.rgen raytrace.rchit)
 

@@ -74,12 +74,15 @@ static bool can_scatter(const gpu_step *step) {
            (step->to.memory.address | step->from.memory.address | step->size) % 4 == 0;
 }
 
+// Without the shader, copy commands do the same work more slowly.
+static bool has_scatter_shader(tuff_device *device) {
+    tuff_pipeline *pipeline = &device->uploads.scatter;
+    tuff_compute_desc desc = {.name = "scattered uploads", .shader = TUFF_SHADER(scatter_comp_spv)};
+    if (!pipeline->id) *pipeline = tuff_compute_pipeline_create(device, &desc);
+    return tuff_pipeline_wait(device, *pipeline, TUFF_FOREVER) == TUFF_OK;
+}
+
 static tuff_status scatter(tuff_cmd *cmd, gpu_uploads *uploads, const gpu_step *steps, size_t count, uint32_t small) {
-    if (!uploads->scatter.id) {
-        tuff_compute_desc desc = {.name = "scattered uploads", .shader = TUFF_SHADER(scatter_comp_spv)};
-        uploads->scatter = tuff_compute_pipeline_create(cmd->device, &desc);
-        if (!uploads->scatter.id) return tuff_last_status();
-    }
     tuff_memory table = tuff_cmd_alloc(cmd, small * sizeof(scattered_copy));
     if (!table.cpu) return cmd->status;
     scattered_copy *copy = table.cpu;
@@ -114,8 +117,9 @@ static tuff_status record_together(tuff_cmd *cmd, gpu_uploads *uploads, const gp
     uint32_t small = 0;
     for (size_t i = 0; i < count; i++) small += can_scatter(&steps[i]);
     bool is_software = cmd->device->adapter.info.kind == TUFF_ADAPTER_CPU;
-    bool by_shader =
-        cmd->named != TUFF_QUEUE_TRANSFER && small >= (is_software ? SCATTER_FROM_ON_CPU : SCATTER_FROM_ON_GPU);
+    bool by_shader = cmd->named != TUFF_QUEUE_TRANSFER &&
+                     small >= (is_software ? SCATTER_FROM_ON_CPU : SCATTER_FROM_ON_GPU) &&
+                     has_scatter_shader(cmd->device);
     if (by_shader) TUFF_TRY(scatter(cmd, uploads, steps, count, small));
     for (size_t i = 0; i < count; i++)
         if (!by_shader || !can_scatter(&steps[i])) record_step(cmd, &steps[i]);

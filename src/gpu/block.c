@@ -10,7 +10,7 @@ static const struct {
     [GPU_POOL_UPLOAD] = {MAPPED, VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
     [GPU_POOL_READBACK] = {MAPPED, VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT},
     [GPU_POOL_ARGS] = {MAPPED, VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
-    [GPU_POOL_STAGING] = {MAPPED, VK_MEMORY_PROPERTY_HOST_COHERENT_BIT},
+    [GPU_POOL_STAGING] = {MAPPED, VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT},
 #undef MAPPED
 };
 
@@ -37,8 +37,9 @@ static int type_cost(const tuff_device *device, uint32_t type, gpu_pool_kind poo
     // A small window on the GPU's memory is kept for arguments.
     bool is_local = facts.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     if (pool == GPU_POOL_UPLOAD && is_local && !gpu_heap_is_resizable_bar(device, facts.heapIndex)) cost += 8;
+    if (missing & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) cost += 2;
     // Reading uncached memory is a hundred times slower than invalidating cached memory.
-    return missing & VK_MEMORY_PROPERTY_HOST_CACHED_BIT ? cost + 16 : cost;
+    return pool == GPU_POOL_READBACK && missing & VK_MEMORY_PROPERTY_HOST_CACHED_BIT ? cost + 16 : cost;
 }
 
 static int best_type(const tuff_device *device, uint32_t allowed, gpu_pool_kind pool) {

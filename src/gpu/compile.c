@@ -314,22 +314,15 @@ static bool suits_libraries(const tuff_device *device, const gpu_pipeline *pipel
            !pipeline->state.build_whole && !pipeline->state.statistics;
 }
 
+// Optimising compiles the pipeline whole. Unlike a second link, that leaves what the next run can look up in one step.
 tuff_status gpu_variant_compile(tuff_device *device, gpu_variant *variant, VkPipeline *handle) {
     gpu_pipelines *pipelines = &device->pipelines;
-    bool may_link = suits_libraries(device, variant->pipeline);
-    if (!may_link || pipelines->is_warm)
-        TUFF_TRY(compile(device, variant, may_link ? WHOLE | ONLY_IF_CACHED : WHOLE, handle));
-    if (!*handle) TUFF_TRY(link(device, variant, handle));
+    bool links = variant->job == GPU_JOB_BUILD && suits_libraries(device, variant->pipeline);
+    uint32_t parts = variant->job == GPU_JOB_LOOK_UP ? WHOLE | ONLY_IF_CACHED : WHOLE;
+    TUFF_TRY(links ? link(device, variant, handle) : compile(device, variant, parts, handle));
+    if (!*handle) return TUFF_OK;
     GPU_NAME(device, PIPELINE, *handle, variant->pipeline->name);
-    ++*(variant->linked ? &pipelines->linked : &pipelines->built);
-    return TUFF_OK;
-}
-
-// Compiling it whole, unlike linking it again, leaves what the next run finds in the cache in one step.
-tuff_status gpu_variant_optimize(tuff_device *device, const gpu_variant *variant, VkPipeline *handle) {
-    TUFF_TRY(compile(device, variant, WHOLE, handle));
-    GPU_NAME(device, PIPELINE, *handle, variant->pipeline->name);
-    device->pipelines.optimized++;
+    ++*(links ? &pipelines->linked : variant->job == GPU_JOB_OPTIMIZE ? &pipelines->optimized : &pipelines->built);
     return TUFF_OK;
 }
 

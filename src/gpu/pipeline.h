@@ -111,6 +111,9 @@ typedef struct gpu_library {
     bool is_being_built;
 } gpu_library;
 
+// What can be done for a variant, most urgent first. It starts with a look-up if the driver's cache came from the disk.
+typedef enum gpu_job_kind { GPU_JOB_LOOK_UP, GPU_JOB_BUILD, GPU_JOB_OPTIMIZE, GPU_JOB_KINDS } gpu_job_kind;
+
 typedef struct gpu_pipeline gpu_pipeline;
 
 // A pipeline with one blend state; the only one where blending is dynamic.
@@ -124,14 +127,15 @@ typedef struct gpu_variant {
     _Atomic tuff_status status; // TUFF_TIMEOUT while it is pending
     char error[256];
 
-    struct gpu_job_queue *queue; // while it waits for a worker
+    gpu_job_kind job;
+    bool is_queued;
     struct gpu_variant *earlier_job, *later_job;
 } gpu_variant;
 
 struct gpu_pipeline {
     gpu_object object;
     gpu_node node;
-    uint32_t creations; // that no destruction has matched yet
+    uint64_t creations; // that no destruction has matched yet
     uint32_t builders;  // threads at work on its variants
     bool is_abandoned;  // the last of those destroys it
 
@@ -156,6 +160,7 @@ struct gpu_pipeline {
 
 typedef struct gpu_job_queue {
     gpu_variant *first, *last;
+    uint32_t running;
 } gpu_job_queue;
 
 // Each sleeps on a condition of its own, so that a job wakes only one.
@@ -170,9 +175,9 @@ typedef struct gpu_pipelines {
     tuff_mutex lock; // for all below, and for the counts and statuses of pipelines; never held while compiling
     tuff_condition has_progress;
     gpu_map pipelines, layouts, libraries, shaders;
-    gpu_job_queue to_build, to_optimize;
+    gpu_job_queue jobs[GPU_JOB_KINDS];
     gpu_worker workers[GPU_MAX_WORKERS];
-    uint32_t worker_count, most_workers, queued_jobs, running_jobs, optimizing_jobs;
+    uint32_t worker_count, most_workers;
     bool is_stopping;
 
     VkPipelineCache cache;
@@ -207,9 +212,9 @@ tuff_status gpu_variant_wait(tuff_device *device, gpu_variant *variant, uint64_t
 void gpu_pipeline_destroy(tuff_device *device, gpu_object *object);
 void gpu_pipeline_free(tuff_device *device, gpu_pipeline *pipeline); // one that no thread is building
 
-// The driver's work, with no lock held. The first sets `linked` if it used libraries.
+// Has the driver do the variant's job, with no lock held. A look-up that misses leaves the handle null, and a build
+// from libraries also sets `linked`.
 tuff_status gpu_variant_compile(tuff_device *device, gpu_variant *variant, VkPipeline *handle);
-tuff_status gpu_variant_optimize(tuff_device *device, const gpu_variant *variant, VkPipeline *handle);
 tuff_status gpu_ray_pipeline_compile(tuff_device *device, gpu_pipeline *pipeline,
                                      const VkPipelineShaderStageCreateInfo *stages, VkPipelineCreateFlags flags,
                                      VkPipeline *handle);

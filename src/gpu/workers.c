@@ -41,49 +41,74 @@ void gpu_pipelines_shut_down(tuff_device *device) {
     gpu_caches_close(device);
 }
 
-static void dequeue(gpu_pipelines *pipelines, gpu_variant *job) {
-    gpu_job_queue *queue = job->queue;
-    if (!queue) return;
-    *(job->earlier_job ? &job->earlier_job->later_job : &queue->first) = job->later_job;
-    *(job->later_job ? &job->later_job->earlier_job : &queue->last) = job->earlier_job;
-    job->queue = NULL;
-    pipelines->queued_jobs--;
+static void dequeue(gpu_pipelines *pipelines, gpu_variant *variant) {
+    gpu_job_queue *queue = &pipelines->jobs[variant->job];
+    if (!variant->is_queued) return;
+    *(variant->earlier_job ? &variant->earlier_job->later_job : &queue->first) = variant->later_job;
+    *(variant->later_job ? &variant->later_job->earlier_job : &queue->last) = variant->earlier_job;
+    variant->is_queued = false;
 }
 
-// Releases the lock while the driver works. A failed optimisation leaves the linked pipeline in use.
-static void run_job(tuff_device *device, gpu_variant *job) {
+// Hits in NVIDIA's cache share a lock, so that fifteen threads take six times as long as two. And half of the workers
+// stay free for pipelines that somebody is waiting for.
+static gpu_variant *next_job(const gpu_pipelines *pipelines) {
+    const uint32_t most[GPU_JOB_KINDS] = {2, UINT32_MAX, (pipelines->most_workers + 1) / 2};
+    for (size_t kind = 0; kind < GPU_JOB_KINDS; kind++)
+        if (pipelines->jobs[kind].first && pipelines->jobs[kind].running < most[kind])
+            return pipelines->jobs[kind].first;
+    return NULL;
+}
+
+static void call_worker(tuff_device *device);
+
+static void enqueue(tuff_device *device, gpu_variant *variant, gpu_job_kind job) {
+    gpu_job_queue *queue = &device->pipelines.jobs[job];
+    variant->job = job;
+    variant->is_queued = true;
+    variant->earlier_job = queue->last;
+    variant->later_job = NULL;
+    *(queue->last ? &queue->last->later_job : &queue->first) = variant;
+    queue->last = variant;
+    if (next_job(&device->pipelines)) call_worker(device);
+}
+
+// A failed optimisation leaves the linked pipeline in use.
+static void conclude_job(tuff_device *device, gpu_variant *variant, tuff_status status, VkPipeline handle) {
+    if (status == TUFF_OK) variant->handle = handle;
+    if (variant->job == GPU_JOB_OPTIMIZE) return;
+    if (status != TUFF_OK) snprintf(variant->error, sizeof variant->error, "%s", tuff_last_error());
+    if (status != TUFF_OK || handle) variant->status = status;
+    if (status == TUFF_OK && handle == variant->linked && !variant->pipeline->is_abandoned)
+        enqueue(device, variant, handle ? GPU_JOB_OPTIMIZE : GPU_JOB_BUILD);
+}
+
+// Releases the lock while the driver works.
+static void run_job(tuff_device *device, gpu_variant *variant) {
     gpu_pipelines *pipelines = &device->pipelines;
-    gpu_pipeline *pipeline = job->pipeline;
-    bool is_first_build = job->queue == &pipelines->to_build;
-    dequeue(pipelines, job);
+    gpu_pipeline *pipeline = variant->pipeline;
+    gpu_job_queue *queue = &pipelines->jobs[variant->job];
+    dequeue(pipelines, variant);
     pipeline->builders++;
-    pipelines->running_jobs++;
-    pipelines->optimizing_jobs += !is_first_build;
+    queue->running++;
     tuff_mutex_unlock(&pipelines->lock);
     VkPipeline handle = VK_NULL_HANDLE;
     tuff_status status = gpu_device_check(device);
-    if (status == TUFF_OK)
-        status =
-            is_first_build ? gpu_variant_compile(device, job, &handle) : gpu_variant_optimize(device, job, &handle);
+    if (status == TUFF_OK) status = gpu_variant_compile(device, variant, &handle);
     tuff_mutex_lock(&pipelines->lock);
-    if (status == TUFF_OK) job->handle = handle;
-    if (is_first_build && status != TUFF_OK) snprintf(job->error, sizeof job->error, "%s", tuff_last_error());
-    if (is_first_build) job->status = status;
-    if (is_first_build && job->linked && !pipeline->is_abandoned) gpu_variant_enqueue(device, job);
+    conclude_job(device, variant, status, handle);
     if (--pipeline->builders == 0 && pipeline->is_abandoned) {
         tuff_mutex_unlock(&pipelines->lock);
         gpu_pipeline_free(device, pipeline);
         tuff_mutex_lock(&pipelines->lock);
     }
-    pipelines->running_jobs--;
-    pipelines->optimizing_jobs -= !is_first_build;
+    queue->running--;
     tuff_condition_wake_all(&pipelines->has_progress);
 }
 
-// Half of the workers stay free for pipelines that somebody is waiting for.
-static gpu_variant *next_job(const gpu_pipelines *pipelines) {
-    if (pipelines->to_build.first) return pipelines->to_build.first;
-    return pipelines->optimizing_jobs * 2 < pipelines->most_workers ? pipelines->to_optimize.first : NULL;
+// For a thread that waits. Workers may have gone to sleep because it took one of the few places for its kind of job.
+static void help_with(tuff_device *device, gpu_variant *variant) {
+    run_job(device, variant);
+    if (next_job(&device->pipelines)) call_worker(device);
 }
 
 static void work(void *argument) {
@@ -116,14 +141,8 @@ static void call_worker(tuff_device *device) {
 }
 
 void gpu_variant_enqueue(tuff_device *device, gpu_variant *variant) {
-    gpu_pipelines *pipelines = &device->pipelines;
-    gpu_job_queue *queue = variant->queue = variant->linked ? &pipelines->to_optimize : &pipelines->to_build;
-    variant->earlier_job = queue->last;
-    variant->later_job = NULL;
-    *(queue->last ? &queue->last->later_job : &queue->first) = variant;
-    queue->last = variant;
-    pipelines->queued_jobs++;
-    if (next_job(pipelines)) call_worker(device);
+    bool may_be_cached = device->pipelines.is_warm && variant->pipeline->point == VK_PIPELINE_BIND_POINT_GRAPHICS;
+    enqueue(device, variant, may_be_cached ? GPU_JOB_LOOK_UP : GPU_JOB_BUILD);
 }
 
 static gpu_variant *variant_for(gpu_pipeline *pipeline, const gpu_blend *blend) {
@@ -156,9 +175,11 @@ tuff_status gpu_variant_wait(tuff_device *device, gpu_variant *variant, uint64_t
     if (timeout_ns) {
         uint64_t deadline = tuff_size_add(tuff_os_now_ns(), timeout_ns);
         tuff_mutex_lock(&pipelines->lock);
-        if (variant->queue == &pipelines->to_build && timeout_ns == TUFF_FOREVER) run_job(device, variant);
-        while (variant->status == TUFF_TIMEOUT &&
-               tuff_condition_wait_until(&pipelines->has_progress, &pipelines->lock, deadline)) {
+        while (variant->status == TUFF_TIMEOUT) {
+            if (variant->is_queued && timeout_ns == TUFF_FOREVER)
+                help_with(device, variant);
+            else if (!tuff_condition_wait_until(&pipelines->has_progress, &pipelines->lock, deadline))
+                break;
         }
         tuff_mutex_unlock(&pipelines->lock);
     }
@@ -182,11 +203,14 @@ void tuff_pipelines_finish(tuff_device *device) {
     if (!device) return;
     gpu_pipelines *pipelines = &device->pipelines;
     tuff_mutex_lock(&pipelines->lock);
-    while (pipelines->queued_jobs || pipelines->running_jobs) {
-        if (pipelines->queued_jobs)
-            run_job(device, pipelines->to_build.first ? pipelines->to_build.first : pipelines->to_optimize.first);
-        else
-            tuff_condition_wait(&pipelines->has_progress, &pipelines->lock);
+    for (size_t kind = 0; kind < GPU_JOB_KINDS; kind++) {
+        const gpu_job_queue *queue = &pipelines->jobs[kind];
+        while (queue->first || queue->running) {
+            if (queue->first)
+                help_with(device, queue->first);
+            else
+                tuff_condition_wait(&pipelines->has_progress, &pipelines->lock);
+        }
     }
     tuff_mutex_unlock(&pipelines->lock);
 }

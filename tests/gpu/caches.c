@@ -160,8 +160,20 @@ TEST(each_application_has_a_folder_with_the_drivers_cache) {
     listing files = list(game);
     assert_int_equal(files.count, 1);
 
+    // Lavapipe keeps nothing in that cache. A GPU's driver has the optimised pipeline ready for the next run.
+    tuff_device *gpu;
+    for (int run = 0; run < 2; run++) {
+        gpu = test_gpu_create(&(tuff_device_desc){.name = "game"});
+        tuff_graphics_desc desc = shape_desc();
+        make_graphics(gpu, &desc);
+        tuff_pipelines_finish(gpu);
+        if (run && tuff_device_info(gpu)->kind != TUFF_ADAPTER_CPU)
+            assert_int_equal(tuff_device_statistics(gpu).pipelines_linked, 0);
+        test_gpu_destroy(gpu);
+    }
+    files = list(game);
     assert_int_equal(truncate(files.last, (off_t)files.size - 1), 0);
-    tuff_device *gpu = test_gpu_create(&(tuff_device_desc){.name = "game"});
+    gpu = test_gpu_create(&(tuff_device_desc){.name = "game"});
     assert_ok(run_job(gpu));
     test_gpu_destroy(gpu);
     assert_int_not_equal(list(game).size, files.size - 1);
