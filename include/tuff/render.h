@@ -60,7 +60,7 @@ TUFF_API tuff_status tuff_renderer_set_environment(tuff_renderer *renderer, cons
 typedef enum tuff_mode {
     TUFF_MODE_DEFERRED, // a visibility buffer, shaded by compute shaders
     TUFF_MODE_FORWARD,  // the vertex and fragment pipeline, which any device runs
-    // These three need TUFF_FEATURE_RAY_TRACING.
+    // These three need a device whose descriptor asked for TUFF_FEATURE_RAY_TRACING.
     TUFF_MODE_HYBRID,   // rasterised, with traced shadows, occlusion and one bounce
     TUFF_MODE_REALTIME, // a few bounces at few samples, denoised; made for `temporal` requests
     TUFF_MODE_PATH,     // the reference

@@ -96,8 +96,10 @@ static const char *lacking(const frame *f, tuff_features wanted) {
 static tuff_status require(const frame *f, tuff_features wanted, const char *user) {
     const char *missing = lacking(f, wanted);
     if (!missing) return TUFF_OK;
-    return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "%s needs %s, which %s lacks", user, missing,
-                     tuff_device_info(f->rec->device)->name);
+    bool is_opt_in = wanted & TUFF_FEATURE_RAY_TRACING;
+    return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "%s needs %s, which %s lacks%s", user, missing,
+                     tuff_device_info(f->rec->device)->name,
+                     is_opt_in ? " or was not asked for (see optional_features)" : "");
 }
 
 bool request_fall_back(frame *f, const char *reason) {

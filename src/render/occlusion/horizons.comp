@@ -7,7 +7,7 @@ TUFF_ARGS(gpu_occlusion_args);
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 
 const int PLANES = 2, STEPS = 4;
-const float REACH = 0.12; // of the image, so that it suits a scene of any scale
+const float REACH = 0.16; // of the image, so that it suits a scene of any scale
 const float FLAT_SINE = 0.1;  // lower horizons are facets and rounding
 
 float depth_at(uint slice, ivec2 pixel) {

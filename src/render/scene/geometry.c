@@ -31,9 +31,14 @@ typedef struct builder {
 } builder;
 
 box3d box_transform(const box3d *box, const mat4d *transform) {
-    box3d result = box3d_empty();
-    for (unsigned i = 0; i < 8 && !box3d_is_empty(box); i++)
-        box3d_add(&result, mat4d_point(transform, box3d_corner(box, i)));
+    if (box3d_is_empty(box)) return *box;
+    const double low[3] = {box->min.x, box->min.y, box->min.z}, high[3] = {box->max.x, box->max.y, box->max.z};
+    box3d result = {mat4d_column(transform, 3), mat4d_column(transform, 3)};
+    for (size_t i = 0; i < 3; i++) {
+        vec3d from = vec3d_scale(mat4d_column(transform, i), low[i]),
+              to = vec3d_scale(mat4d_column(transform, i), high[i]);
+        result = (box3d){vec3d_add(result.min, vec3d_min(from, to)), vec3d_add(result.max, vec3d_max(from, to))};
+    }
     return result;
 }
 

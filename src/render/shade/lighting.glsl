@@ -23,11 +23,11 @@ float screen_occlusion(uint slice, uvec2 pixel, float depth) {
     return best;
 }
 
-// What blocks the light also bounces it, as if it had a greyer version of the surface's own albedo. So white stays
-// white in a furnace.
+// What blocks the light also bounces it. It is taken to be a greyer version of the surface, and in shade itself, which
+// squares the albedo. So white stays white in a furnace.
 vec3 with_bounces(float open, vec3 albedo) {
-    vec3 bounced = mix(vec3(luminance(albedo)), albedo, 0.3);
-    return open / max(1.0 - min(bounced, 1.0) * (1.0 - open), 1e-4);
+    vec3 bounced = min(mix(vec3(luminance(albedo)), albedo, 0.3), 1.0);
+    return open / max(1.0 - bounced * bounced * (1.0 - open), 1e-4);
 }
 
 // Lagarde and de Rousiers 2014: a narrow lobe seen head on escapes more of the occlusion.

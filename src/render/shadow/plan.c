@@ -7,9 +7,10 @@ enum {
     MAX_CASCADES = 5,
     CASCADE_RATIO = 4,
     MARGIN = 6, // texels at the border, for the filter and the lift
+    MOST_DRAWS_TO_CHECK = 1024,
     MIN_MAP_SIZE = 32,
     GPU_TEXELS = 96 << 20,
-    CPU_TEXELS = 12 << 20,
+    CPU_TEXELS = 16 << 20,
 };
 
 // A power of two with about `texels_per_pixel` for the image's longer side, less if the maps are many.
@@ -39,8 +40,8 @@ static void add_map(shadow_plan *plan, const view *seen, const mat4d *axes, vec3
     plan->slices.items[plan->slices.count++] = slice_of(&light, (uvec2){plan->size, plan->size}, (sample_offset){0});
 }
 
-// The box, in the light's space, of the part of the view between two depths.
-static box3d frustum_box(const frame *f, const tuff_pinhole *p, const mat4d *to_light, double nearest,
+// The box, in another space, of the part of the view between two depths.
+static box3d frustum_box(const frame *f, const tuff_pinhole *p, const mat4d *to_space, double nearest,
                          double farthest) {
     mat4d to_world =
         mat4d_from_columns(vec3d_load(p->right), vec3d_load(p->down), vec3d_load(p->forward), vec3d_load(p->eye));
@@ -49,7 +50,7 @@ static box3d frustum_box(const frame *f, const tuff_pinhole *p, const mat4d *to_
         vec3d corner = box3d_corner(&pixels, i);
         double spread = p->orthographic ? 1 : corner.z;
         vec3d in_view = {(corner.x - p->cx) / p->fx * spread, (corner.y - p->cy) / p->fy * spread, corner.z};
-        box3d_add(&box, mat4d_point(to_light, mat4d_point(&to_world, in_view)));
+        box3d_add(&box, mat4d_point(to_space, mat4d_point(&to_world, in_view)));
     }
     return box;
 }
@@ -71,15 +72,36 @@ static void add_cascade(shadow_plan *plan, const view *seen, const mat4d *axes, 
     add_map(plan, seen, axes, mat4d_point(axes, eye), 1 / texel, true);
 }
 
+// False only if it is known that the view shows nothing nearer than `depth`.
+static bool may_see_within(const frame *f, const view *seen, double depth) {
+    if (seen->world.draw_count > MOST_DRAWS_TO_CHECK || f->request.transforms) return true;
+    const instances *set = &f->scene->instances;
+    mat4d to_scene = mat4d_identity();
+    vec3d_store(&to_scene.m[12], set->origin);
+    box3d near = frustum_box(f, &seen->pinhole, &to_scene, 0, depth);
+    for (uint32_t i = 0; i < seen->world.draw_count; i++) {
+        const box3d *box = &set->placed.items[set->layout.draws.items[seen->world.first_draw + i].instance].box;
+        vec3d overlap = vec3d_sub(vec3d_min(box->max, near.max), vec3d_max(box->min, near.min));
+        if (overlap.x >= 0 && overlap.y >= 0 && overlap.z >= 0) return true;
+    }
+    return false;
+}
+
+static uint32_t cascade_count(const frame *f, const view *seen, double nearest, double farthest) {
+    uint32_t count = 1;
+    for (; count < MAX_CASCADES && !seen->pinhole.orthographic && f->scene->lights.directional_count > 0; count++) {
+        double depth = farthest / pow(CASCADE_RATIO, count);
+        if (depth <= nearest || !may_see_within(f, seen, depth)) break;
+    }
+    return count;
+}
+
 bool shadow_plan_directional(const frame *f, const view *seen, shadow_plan *plan) {
     const lights *set = &f->scene->lights;
     double nearest, farthest;
     view_depths(seen, &nearest, &farthest);
     plan->slices.count = 0;
-    plan->cascades = 1;
-    while (!seen->pinhole.orthographic && plan->cascades < MAX_CASCADES &&
-           farthest / pow(CASCADE_RATIO, plan->cascades) > nearest)
-        plan->cascades++;
+    plan->cascades = cascade_count(f, seen, nearest, farthest);
     size_t count = (size_t)set->directional_count * plan->cascades;
     plan->size = map_size(f, 2, 4096, count);
     if (box_diagonal(&seen->world.box) == 0) return true;

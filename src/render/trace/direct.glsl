@@ -44,19 +44,19 @@ float sky_chance(gpu_traced_world world) {
 }
 
 float sky_cell_density(uint cell, float sine) {
-    return chance_of(args.sky, cell) * float(args.sky.count) / (2.0 * PI * PI * max(sine, 1e-6));
+    return chance_of(args.sky, cell) * float(args.sky_size.x * args.sky_size.y) / (2.0 * PI * PI * max(sine, 1e-6));
 }
 
 float sky_density(gpu_traced_world world, vec3 direction) {
     if (is_null(args.sky.nodes)) return 0.0;
     vec3 d = to_environment(args.environment, direction);
     uvec2 cell = min(uvec2(environment_coordinates(d) * vec2(args.sky_size)), args.sky_size - 1u);
-    return sky_chance(world) * sky_cell_density(cell.y * args.sky_size.x + cell.x, length(d.xz));
+    return sky_chance(world) * sky_cell_density(index_of_cell(cell), length(d.xz));
 }
 
 LightSample sample_sky(float chance, vec3 random) {
     uint cell = choose(args.sky, random.z);
-    vec2 at = (vec2(cell % args.sky_size.x, cell / args.sky_size.x) + random.xy) / vec2(args.sky_size);
+    vec2 at = (vec2(cell_of_index(cell)) + random.xy) / vec2(args.sky_size);
     vec2 around = unit_circle(at.x - 0.5), down = unit_circle(0.5 * at.y);
     gpu_environment turned_back = args.environment;
     turned_back.rotation.y = -turned_back.rotation.y;

@@ -17,6 +17,23 @@ float chance_of(gpu_distribution d, uint index) {
     return total > 0.0 ? Floats(d.nodes).at[weight_place(d, index)] / total : 0.0;
 }
 
+// The cells of an image are in Morton order, so that evenly spread random numbers choose evenly spread cells.
+uint index_of_cell(uvec2 cell) {
+    cell = (cell | cell << 8) & 0x00ff00ffu;
+    cell = (cell | cell << 4) & 0x0f0f0f0fu;
+    cell = (cell | cell << 2) & 0x33333333u;
+    cell = (cell | cell << 1) & 0x55555555u;
+    return cell.x | cell.y << 1;
+}
+
+uvec2 cell_of_index(uint index) {
+    uvec2 cell = uvec2(index, index >> 1) & 0x55555555u;
+    cell = (cell | cell >> 1) & 0x33333333u;
+    cell = (cell | cell >> 2) & 0x0f0f0f0fu;
+    cell = (cell | cell >> 4) & 0x00ff00ffu;
+    return (cell | cell >> 8) & 0xffffu;
+}
+
 // Picks one of four weights, never one that is zero unless all are, and leaves `random` fit for another choice.
 uint choose_of_four(vec4 weights, inout float random) {
     vec4 starts = vec4(0, weights.x, weights.x + weights.y, weights.x + weights.y + weights.z);

@@ -135,7 +135,9 @@ tuff_status traced_sky_prepare(recorder *rec, traced_sky *sky, const gpu_environ
     if (source->pixels) {
         sky->size[0] = TUFF_MIN(TUFF_MAX(source->size[0], 2 * MIN_SKY_ROWS), 2 * MAX_SKY_ROWS);
         sky->size[1] = TUFF_MIN(TUFF_MAX(source->size[1], MIN_SKY_ROWS), MAX_SKY_ROWS);
-        sky->cells = distribution_for(sky->size[0] * sky->size[1]);
+        uint32_t side = 2 * MIN_SKY_ROWS;
+        while (side < sky->size[0] || side < sky->size[1]) side *= 2;
+        sky->cells = distribution_for(side * side);
         recorder_begin(rec);
         sky->cells.nodes = cleared_sums(rec, &sky->sums, distribution_size(&sky->cells));
         record_distribution(rec, &sky_kernel,

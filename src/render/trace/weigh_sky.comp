@@ -9,7 +9,8 @@ void main() {
     ivec2 size = ivec2(args.environment.size);
     vec2 texels = vec2(size) / vec2(args.sky_size);
     FOR_EACH_THREAD(i, args.distribution.count) {
-        vec2 cell = vec2(i % args.sky_size.x, i / args.sky_size.x);
+        if (any(greaterThanEqual(cell_of_index(i), args.sky_size))) continue;
+        vec2 cell = vec2(cell_of_index(i));
         ivec2 first = ivec2(floor(cell * texels - 0.5)), last = ivec2(ceil((cell + 1.0) * texels - 0.5));
         float sum = 0.0;
         for (int y = first.y; y <= last.y; y++)
