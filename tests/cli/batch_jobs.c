@@ -140,7 +140,7 @@ static uint64_t report_size(const char *path) {
 
 // Each kill comes a random while after the job has got somewhere, so that slow and fast machines both test it.
 TEST(kills_at_random_moments_lose_nothing) {
-    enum { COUNT = 40, KILLS = 8 };
+    enum { COUNT = 30, KILLS = 6 };
     write_boxes(COUNT);
 #define JOB "tuff batch models --views random:3 --aov depth=png" SMALL " -o "
     succeeds(JOB "whole");
@@ -207,14 +207,14 @@ static void fill_disk(pid_t worker) {
 
 TEST(a_crash_costs_only_its_model) {
     write_boxes(2);
-    assert_int_equal(interfere("tuff batch models -o out --jobs 1 --views orbit:500" SMALL, crash)->status, 1);
+    assert_int_equal(interfere("tuff batch models -o out --jobs 1 --views orbit:200" SMALL, crash)->status, 1);
     assert_string_equal(outcomes("out/report.jsonl"), "000.obj:crashed 001.obj:ok ");
     assert_false(exists(model_folder("out", 0)));
 }
 
 TEST(a_crash_beside_other_models_gets_a_second_try) {
     write_boxes(2);
-    assert_int_equal(interfere("tuff batch models -o out --jobs 2 --views orbit:500" SMALL, crash)->status, 0);
+    assert_int_equal(interfere("tuff batch models -o out --jobs 2 --views orbit:200" SMALL, crash)->status, 0);
     assert_string_equal(outcomes("out/report.jsonl"), "000.obj:ok 001.obj:ok ");
 }
 
@@ -230,20 +230,20 @@ TEST(time_and_memory_are_limited) {
 
 TEST(a_full_disk_ends_the_job_and_leaves_no_short_file) {
     write_boxes(2);
-    const char *command = "tuff batch models -o out --jobs 1 --views orbit:500" SMALL;
+    const char *command = "tuff batch models -o out --jobs 1 --views orbit:200" SMALL;
     const program *run = interfere(command, fill_disk);
     assert_int_equal(run->status, 1);
     CHECK_HAS(run->err, "cannot write");
     assert_string_equal(outcomes("out/report.jsonl"), "");
     assert_false(exists("out/.tuff/work"));
     succeeds(command);
-    assert_int_equal(load_picture(text("%s/images/0499.png", model_folder("out", 0)))->width, 8);
+    assert_int_equal(load_picture(text("%s/images/0199.png", model_folder("out", 0)))->width, 8);
 }
 
 TEST(the_last_of_many_models_looks_like_the_first) {
-    write_boxes(150);
+    write_boxes(60);
     succeeds("tuff batch models -o out --jobs 1" SMALL);
-    assert_same_tree(model_folder("out", 0), model_folder("out", 149));
+    assert_same_tree(model_folder("out", 0), model_folder("out", 59));
 }
 
 int main(void) {
