@@ -286,6 +286,19 @@ static void nothing_shadows_itself_at_any_scale(void **state) {
     }
 }
 
+static void coloured_lights_add_up_in_few_samples(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, lambertian(1), (vec3d){0}, 2);
+    for (uint32_t i = 0; i < 12; i++) {
+        tuff_light sun = {.intensity = (float)TUFF_PI / 4, .direction = {0, 0, -1}};
+        sun.color[i % 3] = 1;
+        model_add_light(&s->model, &sun);
+    }
+    leave_out_aovs(s, 8, 128);
+    stage_render(s);
+    FOR_EACH_PIXEL(s, x, y) assert_values(color_at(s, x, y), 0.1, 1, 1, 1);
+}
+
 // A blocker 2 away and a light 10 degrees wide give a penumbra 0.35 wide.
 static void a_light_with_an_angle_casts_a_soft_shadow(void **state) {
     stage *s = stage_begin(state);
@@ -418,6 +431,7 @@ int main(void) {
         ON_PATH(realtime_refines_at_rest_and_keeps_its_history_in_motion, realtime),
         ON_PATH(nothing_shadows_itself_at_any_scale, path),
         ON_PATH(nothing_shadows_itself_at_any_scale, hybrid),
+        ON_PATH(coloured_lights_add_up_in_few_samples, path),
         ON_PATH(a_light_with_an_angle_casts_a_soft_shadow, hybrid),
         ON_PATH(a_mirror_shows_the_backs_that_the_camera_culls, path),
         ON_PATH(a_mirror_shows_the_backs_that_the_camera_culls, hybrid),

@@ -124,6 +124,43 @@ static void a_volume_absorbs_by_its_thickness_in_the_world(void **state) {
     assert_values(color_at(s, 32, 32), 0.002, 0.96, 0.24, 0, 1);
 }
 
+// A closed slab, flattened by its instance. Both modes must absorb once, and by the flattened thickness.
+static void a_volume_ignores_its_sides_and_follows_uneven_scale(void **state) {
+    stage *s = stage_begin(state);
+    stage_set_sky(s, 1);
+    tuff_material tinted = glass(1, 1, 1);
+    tinted.ior = 1;
+    tinted.double_sided = true;
+    tinted.thickness = 2;
+    tinted.attenuation_distance = 1;
+    tinted.attenuation_color[0] = 0.5f;
+    add_sphere(s, tinted, (vec3d){0}, 200)->transform[10] = 0.5;
+    stage_render(s);
+    assert_values(color_at(s, 32, 32), 0.005, 0.5, 1, 1, 1);
+    if (s->request.mode == TUFF_MODE_DEFERRED || s->request.mode == TUFF_MODE_FORWARD) return;
+
+    // From its middle, half of it is left.
+    s->camera.eye[2] = 0;
+    s->camera.target[2] = -1;
+    stage_render_again(s);
+    assert_values(color_at(s, 32, 32), 0.005, sqrt(0.5), 1, 1, 1);
+}
+
+static void lines_blend_and_show_through_glass(void **state) {
+    stage *s = stage_begin(state);
+    const float upper = (float)y_of_pixel(10), lower = (float)y_of_pixel(50);
+    const float veiled[] = {-9, upper, 0, 9, upper, 0}, behind[] = {-9, lower, -1, 9, lower, -1};
+    tuff_material clear = glass(1, 0.5f, 1);
+    clear.specular = 0;
+    add_elements(s, blended(1, 0, 0, 0.25f), TUFF_SHAPE_LINES, veiled, 2);
+    add_elements(s, unlit(0, 1, 0), TUFF_SHAPE_LINES, behind, 2);
+    add_square(s, clear, (vec3d){0, -2, -0.5}, 2);
+    s->request.samples = 4;
+    stage_render(s);
+    assert_values(color_at(s, 20, 10), 1e-3, 0.25, 0, 0, 0.25);
+    assert_values(color_at(s, 20, 50), 1e-3, 0, 0.5, 0, 1);
+}
+
 // By Snell's law, a slab met at 45 degrees moves the ray by its path inside times the sine of the turn.
 static void a_volume_refracts(void **state) {
     stage *s = stage_begin(state);
@@ -161,6 +198,8 @@ int main(void) {
         ON_EVERY_PATH(large_images_are_blended_in_bands),
         ON_BOTH_MODES(thin_glass_shows_the_scene_and_the_environment),
         ON_BOTH_MODES(a_volume_absorbs_by_its_thickness_in_the_world),
+        ON_ALL_MODES(a_volume_ignores_its_sides_and_follows_uneven_scale),
+        ON_ALL_MODES(lines_blend_and_show_through_glass),
         ON_BOTH_MODES(a_volume_refracts),
         ON_DEFAULT_PATH(rough_glass_blurs_and_keeps_the_light),
     };

@@ -20,7 +20,7 @@ struct Surface {
     Coordinates coordinates;
     vec4 color;
     vec3 bulge;  // to the curved surface that the vertex normals suggest
-    float scale; // of the instance
+    float scale; // of the instance, along the normal
     uint material;
     bool is_unlit; // a line or point without normals
 };
@@ -62,9 +62,11 @@ vec4 tangent_to_world(gpu_instance instance, vec4 tangent) {
     return vec4(linear_part(instance.rows) * tangent.xyz, (tangent.w < 0.0) != is_mirrored(instance) ? -1.0 : 1.0);
 }
 
-float mean_scale(gpu_instance instance) {
+// How much the instance stretches what comes to lie along a unit direction of the world.
+float scale_along(gpu_instance instance, vec3 direction) {
     mat3 m = linear_part(instance.rows);
-    return (length(m[0]) + length(m[1]) + length(m[2])) / 3.0;
+    vec3 unstretched = direction * cofactors(m);
+    return abs(determinant(m)) / max(dot(unstretched, unit_or(unstretched, vec3(0))), 1e-37);
 }
 
 bool is_triangle(Primitives primitive) { return !has_feature(FEATURE_LINES) || primitive.at[0].shape == SHAPE_TRIANGLES; }
@@ -77,7 +79,6 @@ Surface surface_at(Element element, gpu_instance instance, mat3 corners, Hit hit
     s.to_eye = to_eye;
     s.material = primitive.material;
     s.is_unlit = is_flat && !has_face;
-    s.scale = mean_scale(instance);
     s.color = interpolate(corner_colors(element), hit.weights);
 
     // Edges from the mesh keep the precision that a distant placement would round away.
@@ -99,6 +100,7 @@ Surface surface_at(Element element, gpu_instance instance, mat3 corners, Hit hit
         if (!has_face) s.face_normal = s.normal;
     }
 
+    s.scale = has_feature(FEATURE_TRANSMISSION) ? scale_along(instance, s.normal) : 1.0;
     s.tangent = vec4(0);
     s.uv_steps = mat2x4(0);
     s.coordinates = Coordinates(vec4(0), vec4(0), vec4(0));

@@ -114,6 +114,13 @@ void keep_nearest(uint place, uint id, uint key) { atomicMax(WideWords(RASTER.ta
 
 #endif
 
+// A half, or for each sample another point of a sequence that starts there and fills the range evenly.
+float least_coverage(uint slice) {
+    if (RASTER.skips_triangles == 0u) return 0.5;
+    uint sample_index = RASTER.first_sample + slice % RASTER.batch.samples;
+    return float((bitfieldReverse(sample_index) ^ 0x7fffffffu) >> 16) / 65536.0 + 1.0 / 65536.0;
+}
+
 void put_fragment(Source source, uvec2 pixel, float depth) {
     uint key = depth_key(depth), place = pixel_index(RASTER.batch.size, source.slice, pixel);
     if (has_feature(RASTER_READS_ALPHA)) {
@@ -121,7 +128,7 @@ void put_fragment(Source source, uvec2 pixel, float depth) {
         uint nearest = RASTER.target.at[TARGET == TARGET_SHADOW ? place : 2u * place + 1u];
         if (key < nearest - (TARGET == TARGET_LAYERS ? min(nearest, 16u) : 0u)) return;
         float coverage = source_color(source, pixel, TARGET == TARGET_SHADOW).a;
-        if (TARGET == TARGET_LAYERS ? coverage <= 0.0 : coverage < 0.5) return;
+        if (TARGET == TARGET_LAYERS ? coverage <= 0.0 : coverage < least_coverage(source.slice)) return;
     }
     if (TARGET == TARGET_SHADOW) atomicMax(RASTER.target.at[place], key);
     else if (TARGET == TARGET_LAYERS) insert_layer(source.slice, pixel, source.id, key);

@@ -135,7 +135,9 @@ void raster_for_rays(frame *f, const batch *b, tuff_address fragments, bool with
     clear_and_draw(f, b, fragments, TARGET_VISIBILITY, with_triangles ? CLASS_OPAQUE | CLASS_MASKED : 0);
     uint32_t remaining = CLASS_LAYERED | (with_triangles ? 0 : CLASS_OPAQUE | CLASS_MASKED);
     if (materials_features(&f->scene->materials) & FEATURE_LINES)
-        draw(f, b, (gpu_raster_args){.target = fragments, .classes = remaining, .skips_triangles = 1},
+        draw(f, b,
+             (gpu_raster_args){
+                 .target = fragments, .classes = remaining, .skips_triangles = 1, .first_sample = b->first_sample},
              TARGET_VISIBILITY);
 }
 

@@ -26,9 +26,9 @@ static uint32_t flags_of(const tuff_material *m) {
         class = CLASS_LAYERED;
     else if (m->alpha_mode == TUFF_ALPHA_MASK)
         class = CLASS_MASKED;
-    return class | (m->alpha_mode == TUFF_ALPHA_MASK ? MATERIAL_ALPHA_MASK : 0) |
-           (m->alpha_mode == TUFF_ALPHA_BLEND ? MATERIAL_ALPHA_BLEND : 0) |
-           (m->double_sided ? MATERIAL_DOUBLE_SIDED : 0) | (m->unlit ? MATERIAL_UNLIT : 0) |
+    uint32_t sides = transmits(m) && m->thickness > 0 ? MATERIAL_VOLUME : m->double_sided ? MATERIAL_DOUBLE_SIDED : 0;
+    return class | sides | (m->alpha_mode == TUFF_ALPHA_MASK ? MATERIAL_ALPHA_MASK : 0) |
+           (m->alpha_mode == TUFF_ALPHA_BLEND ? MATERIAL_ALPHA_BLEND : 0) | (m->unlit ? MATERIAL_UNLIT : 0) |
            (m->specular_glossiness ? MATERIAL_SPECULAR_GLOSSINESS : 0);
 }
 

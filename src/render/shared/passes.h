@@ -115,7 +115,9 @@ SHARED_STRUCT(gpu_raster_args) {
     Words mesh_groups;
     gpu_pyramid pyramid;
     uint large_capacity, max_draws, classes, phase;
-    uint band, band_count, key_stride, skips_triangles;
+    uint band, band_count, key_stride;
+    // For traced modes: only lines and points, which a share of the samples see if they are blended.
+    uint skips_triangles, first_sample, unused;
 };
 
 // The part of a pass that one draw of the graphics pipeline covers.

@@ -90,6 +90,7 @@ SHARED_STRUCT(gpu_map) {
 #define MATERIAL_DOUBLE_SIDED 32u
 #define MATERIAL_UNLIT 64u
 #define MATERIAL_SPECULAR_GLOSSINESS 128u
+#define MATERIAL_VOLUME 256u // never double-sided, but rays meet its backs from within
 
 // What shading must be able to do. A shader's VARIANT holds those that its materials need, and the rest compile away.
 #define FEATURE_MAPS 1u

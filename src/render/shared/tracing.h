@@ -40,7 +40,7 @@ SHARED_READ_POINTER(TracedWorlds, gpu_traced_world, 8);
 // For a shadow ray, `weight` is the light that it brings if it gets through.
 SHARED_STRUCT(gpu_ray) {
     vec3 origin;
-    float reach;
+    float reach; // for a path, less than FARTHEST only if the rasteriser found something there
     vec3 direction;
     uint path; // its sample's place in the batch
     vec3 weight;

@@ -44,7 +44,7 @@ void add_light(gpu_ray ray, vec3 light) {
 bool find_surface(gpu_ray ray, uvec4 traced, inout Vertex v) {
     bool is_first = args.wave_index == 0u, is_traced = traced.x != 0u;
     uvec2 fragment = uvec2(0);
-    if (is_first && !is_null(args.visibility)) fragment = args.visibility.at[ray.path];
+    if (ray.reach < FARTHEST) fragment = args.visibility.at[ray.path];
     if (!is_traced && fragment.y == 0u) return false;
 
     gpu_slice slice = args.batch.slices.at[v.own.slice];
@@ -52,14 +52,14 @@ bool find_surface(gpu_ray ray, uvec4 traced, inout Vertex v) {
     gpu_instance instance = args.batch.scene.instances.at[element.instance];
     mat3 corners = corners_in_world(element, instance);
     Hit hit = Hit(vec3(0), vec3(0), vec3(0), 0.0);
-    if (is_first) hit = hit_element(slice, is_triangle(element.primitive), corners_in_view(slice, corners), v.own.pixel);
+    if (is_first || !is_traced) hit = hit_element(slice, is_triangle(element.primitive), corners_in_view(slice, corners), v.own.pixel);
     if (is_traced) hit.weights = corner_weights(uintBitsToFloat(traced.zw));
     v.surface = surface_at(element, instance, corners, hit, -ray.direction, args.batch.footprint);
     v.depth = hit.depth;
     v.clearance = clearance(corners, instance, v.surface.face_normal);
 
     v.emitter_density = 0.0;
-    if (has_feature(TRACE_EMITTERS) && !is_first && args.traced_draws.at[traced.x - 1u].first_emitter != NO_EMITTER)
+    if (has_feature(TRACE_EMITTERS) && !is_first && is_traced && args.traced_draws.at[traced.x - 1u].first_emitter != NO_EMITTER)
         v.emitter_density = emitter_density(world_of(v.own), args.traced_draws.at[traced.x - 1u].first_emitter + traced.y, corners,
                                             v.surface.position - ray.origin);
     v.old_position = v.surface.position;
@@ -130,6 +130,15 @@ void light_by_area(gpu_ray ray, Vertex v, float choice) {
     queue_shadow_ray(QUEUE_AREAS, ray, origin, light, share * reflected_light(v.lobes, light.direction), 0u);
 }
 
+// Rays cannot hit lines and points. One that the rasteriser found behind glass ends the ray that passes the glass.
+float reach_to_line(gpu_ray ray, Vertex v) {
+    gpu_slice slice = args.batch.slices.at[v.own.slice];
+    uvec2 fragment = args.visibility.at[ray.path];
+    if (fragment.y == 0u || is_triangle(find_element(args.batch.scene, slice, fragment.x).primitive)) return FARTHEST;
+    float left = key_depth(fragment.y) - to_view(slice, v.surface.position).z;
+    return max(left, 0.0) / max(dot(ray.direction, slice.rows[2].xyz), 0.1);
+}
+
 // Turns the ray into the path's next one. A direction that shading normals send to the wrong side of the face is
 // mirrored in it, so that no energy is lost.
 void scatter(inout gpu_ray ray, Vertex v, float choice) {
@@ -154,7 +163,7 @@ void scatter(inout gpu_ray ray, Vertex v, float choice) {
     }
     ray.direction = unit_or(ray.direction, v.material.face_normal);
     ray.origin = origin_towards(v, ray.direction);
-    ray.reach = FARTHEST;
+    ray.reach = has_feature(FEATURE_LINES) && crosses && (ray.state & RAY_FROM_CAMERA) != 0u ? reach_to_line(ray, v) : FARTHEST;
     ray.state &= ~(RAY_CULLS_BACKS | RAY_SEEKS_LAYERS);
     if ((ray.state & RAY_FROM_CAMERA) != 0u && ray.medium == 0u) ray.state |= RAY_CULLS_BACKS;
 }
@@ -171,10 +180,12 @@ void advance(gpu_ray ray, uvec4 traced) {
                                material_share(ray.density, sky_density(world_of(v.own), ray.direction)));
         return;
     }
+    bool is_volume = has_flag(material_pointer(args.batch.scene, v.surface.material), MATERIAL_VOLUME);
+    v.material = material_at(args.batch.scene, v.surface, is_volume || (ray.state & RAY_CULLS_BACKS) == 0u);
+    // An eye that sees a volume's back is inside it.
+    if (is_first && is_volume && v.material.is_back) ray.medium = v.surface.material + 1u;
     if (has_feature(FEATURE_TRANSMISSION) && ray.medium != 0u)
         ray.weight *= exp(-args.batch.scene.materials.at[ray.medium - 1u].absorption * distance(ray.origin, v.surface.position));
-
-    v.material = material_at(args.batch.scene, v.surface, (ray.state & RAY_CULLS_BACKS) == 0u);
     if (v.material.is_unlit) {
         add_light(ray, unlit_color(v.material));
         return;

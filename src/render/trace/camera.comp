@@ -17,7 +17,7 @@ void main() {
         vec3 direction = ray_direction(slice, position);
         float reach = FARTHEST;
         if (!is_null(args.visibility) && args.visibility.at[path].y != 0u)
-            reach = key_depth(args.visibility.at[path].y) * 1.000002 / dot(direction, slice.rows[2].xyz);
+            reach = min(key_depth(args.visibility.at[path].y) * 1.000002 / dot(direction, slice.rows[2].xyz), 1e38);
         vec3 origin = slice.eye + direction_to_world(slice, unproject(slice, position, 0.0));
         store_ray(Rays(args.rays), i, gpu_ray(origin, reach, direction, path, vec3(1), 0.0, args.first_state, 0u, uvec2(0)));
     }

@@ -17,23 +17,29 @@ const LightSample NO_LIGHT = LightSample(vec3(0, 0, 1), vec3(0), 0.0, 0.0);
 
 const uint LAMP_CANDIDATES = 32u;
 
+// A light, with what it would bring to a diffuse surface as its `density`.
+LightSample weigh_lamp(uint index, vec3 position, vec3 normal, bool from_both_sides) {
+    LightSample lamp;
+    lamp.light = light_arriving(args.lights.at[index], position, lamp.direction, lamp.reach);
+    float facing = dot(normal, lamp.direction);
+    lamp.density = largest(lamp.light) * max(from_both_sides ? abs(facing) : facing, 0.0);
+    return lamp;
+}
+
 // Picks among the lights, or among an even spread of them, by what each would bring if nothing were in its way.
 LightSample sample_lamp(vec3 position, vec3 normal, bool from_both_sides, vec2 random) {
-    uint stride = divide_up(args.light_count, LAMP_CANDIDATES);
-    LightSample chosen = NO_LIGHT;
+    uint stride = divide_up(args.light_count, LAMP_CANDIDATES), first = uint(random.y * float(stride));
     float total = 0.0;
-    for (uint i = uint(random.y * float(stride)); i < args.light_count; i += stride) {
-        LightSample lamp;
-        lamp.light = light_arriving(args.lights.at[i], position, lamp.direction, lamp.reach);
-        float facing = dot(normal, lamp.direction);
-        lamp.density = largest(lamp.light) * max(from_both_sides ? abs(facing) : facing, 0.0);
-        if (!(lamp.density > 0.0)) continue;
-        total += lamp.density;
-        float share = lamp.density / total;
-        if (random.x < share) chosen = lamp;
-        random.x = random.x < share ? rescaled(random.x, 0.0, share) : rescaled(random.x, share, 1.0 - share);
+    for (uint i = first; i < args.light_count; i += stride) total += weigh_lamp(i, position, normal, from_both_sides).density;
+
+    LightSample chosen = NO_LIGHT;
+    float left = random.x * total;
+    for (uint i = first; i < args.light_count && left >= 0.0; i += stride) {
+        LightSample lamp = weigh_lamp(i, position, normal, from_both_sides);
+        if (lamp.density > 0.0) chosen = lamp;
+        left -= lamp.density;
     }
-    if (total > 0.0) chosen.light *= float(stride) * total / chosen.density;
+    if (chosen.density > 0.0) chosen.light *= float(stride) * total / chosen.density;
     return chosen;
 }
 

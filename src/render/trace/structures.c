@@ -45,7 +45,8 @@ static uint32_t triangle_count(const resident_primitive *primitive) {
 }
 
 static uint32_t flags_of(const resident_scene *scene, uint32_t primitive) {
-    return scene->materials.items[scene->meshes.primitives[primitive].gpu.material].flags;
+    uint32_t flags = scene->materials.items[scene->meshes.primitives[primitive].gpu.material].flags;
+    return flags | (flags & MATERIAL_VOLUME ? MATERIAL_DOUBLE_SIDED : 0);
 }
 
 // The material flags that any of the mesh's primitives has.
