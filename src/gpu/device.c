@@ -39,10 +39,10 @@ void gpu_set_name(const tuff_device *device, VkObjectType type, uint64_t handle,
     device->vk.SetDebugUtilsObjectNameEXT(device->handle, &info);
 }
 
-static void choose_families(tuff_device *device, bool alias) {
+static void choose_families(tuff_device *device) {
     uint32_t *families = device->adapter.families;
     for (size_t queue = 0; queue < GPU_QUEUE_COUNT; queue++) {
-        if (alias) families[queue] = families[TUFF_QUEUE_GRAPHICS];
+        if (device->aliases_queues) families[queue] = families[TUFF_QUEUE_GRAPHICS];
         if (queue == TUFF_QUEUE_GRAPHICS || families[queue] != families[TUFF_QUEUE_GRAPHICS])
             device->families[device->family_count++] = families[queue];
     }
@@ -59,7 +59,7 @@ static void add_spare_families(tuff_device *device) {
 static tuff_status create_vulkan_device(tuff_device *device, const tuff_device_desc *desc) {
     TUFF_TRY(gpu_features_enable(desc, &device->adapter, &device->extensions));
     const float priority = 1;
-    add_spare_families(device);
+    if (!device->aliases_queues) add_spare_families(device);
     uint32_t family_count = device->family_count + device->spare_family_count;
     VkDeviceQueueCreateInfo queues[TUFF_COUNT(device->families)];
     for (uint32_t i = 0; i < family_count; i++)
@@ -94,7 +94,8 @@ static tuff_status start(tuff_device *device, const tuff_device_desc *desc) {
     device->crash_diagnostics = desc->crash_diagnostics;
     device->has_plugins = desc->device_extensions != NULL;
     TUFF_TRY(gpu_adapter_choose(&device->instance, &device->vk, desc, &device->adapter));
-    choose_families(device, desc->alias_queues || gpu_switch_is_on("TUFF_ALIAS_QUEUES"));
+    device->aliases_queues = desc->alias_queues || gpu_switch_is_on("TUFF_ALIAS_QUEUES");
+    choose_families(device);
     TUFF_TRY(create_vulkan_device(device, desc));
     TUFF_TRY(gpu_objects_init(&device->objects));
     TUFF_TRY(gpu_queues_init(device));

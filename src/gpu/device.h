@@ -17,7 +17,7 @@ struct tuff_device {
     gpu_adapter adapter;
     gpu_extensions extensions;
     VmaAllocator vma;
-    bool full_barriers, crash_diagnostics, has_plugins, is_started, is_closing;
+    bool full_barriers, aliases_queues, crash_diagnostics, has_plugins, is_started, is_closing;
     atomic_bool lost;
 
     gpu_queue queues[GPU_QUEUE_COUNT];    // one that is not real stays all zero

@@ -2,7 +2,7 @@
 // Runs many small copies at once, one for each workgroup. Addresses and sizes are multiples of 4.
 #include <tuff.glsl>
 
-layout(local_size_x = 128) in;
+layout(local_size_x = 64) in;
 
 struct Copy {
     uint64_t to, from, size;

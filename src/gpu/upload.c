@@ -299,12 +299,6 @@ static tuff_status queue_upload(upload *work, const tuff_upload_desc *desc, cons
     return desc->size ? upload_to_memory(work, desc) : TUFF_OK;
 }
 
-// The processor's own prefetching stops at each page.
-static void prefetch(const tuff_upload_desc *desc) {
-    for (uint64_t at = 0; desc->data && at < TUFF_MIN(desc->size, 1024u); at += 64)
-        __builtin_prefetch((const char *)desc->data + at);
-}
-
 static tuff_ticket upload_for(const char *call, tuff_device *device, const tuff_upload_desc *descs, uint64_t count) {
     tuff_status status =
         count && !descs ? TUFF_FAIL(TUFF_ERROR_USAGE, "the descriptor is NULL") : gpu_device_check(device);
@@ -314,7 +308,6 @@ static tuff_ticket upload_for(const char *call, tuff_device *device, const tuff_
     gpu_pin_hold(device, &pin);
     tuff_mutex_lock(&device->submit_lock);
     for (uint64_t i = 0; i < count && status == TUFF_OK; i++) {
-        if (i + 1 < count) prefetch(&descs[i + 1]);
         status = queue_upload(&work, &descs[i], descs);
         if (status != TUFF_OK && count > 1) tuff_error_set(status, "upload %" PRIu64 ": %s", i, tuff_last_error());
         if (i % 256 == 255) yield_lock(device);
