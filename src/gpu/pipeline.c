@@ -91,9 +91,10 @@ static tuff_status create_compute(tuff_device *device, const tuff_compute_desc *
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
                          "this device has no subgroups of %u; it has %u, and pins from %u to %u", width,
                          limits->subgroup_width, limits->pinned_subgroup_min, limits->pinned_subgroup_max);
+    gpu_recipe_shader shader;
     gpu_recipe plan = {.name = desc->name,
                        .point = VK_PIPELINE_BIND_POINT_COMPUTE,
-                       .shaders = (gpu_recipe_shader[1]){{0}},
+                       .shaders = &shader,
                        .constants = desc->constants,
                        .constant_count = desc->constant_count,
                        .float_rules = desc->float_rules,
@@ -214,9 +215,10 @@ static tuff_status plan_rasterizer(const tuff_device *device, const tuff_graphic
 static tuff_status create_graphics(tuff_device *device, const tuff_graphics_desc *desc, tuff_pipeline *handle) {
     TUFF_TRY(gpu_device_check(device));
     if (!desc) return TUFF_FAIL(TUFF_ERROR_USAGE, "the descriptor is NULL");
+    gpu_recipe_shader shaders[GPU_MAX_STAGES];
     gpu_recipe plan = {.name = desc->name,
                        .point = VK_PIPELINE_BIND_POINT_GRAPHICS,
-                       .shaders = (gpu_recipe_shader[GPU_MAX_STAGES]){{0}},
+                       .shaders = shaders,
                        .constants = desc->constants,
                        .constant_count = desc->constant_count,
                        .float_rules = desc->float_rules,

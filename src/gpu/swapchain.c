@@ -291,6 +291,7 @@ static tuff_status acquire(tuff_device *device, gpu_swapchain *chain, uint64_t t
         device->vk.AcquireNextImageKHR(device->handle, chain->handle, left, semaphore, VK_NULL_HANDLE, &index);
     if (result == VK_TIMEOUT || result == VK_NOT_READY) return TUFF_FAIL(TUFF_TIMEOUT, "no image is free yet");
     TUFF_TRY(check_result(device, chain, result, "acquire an image"));
+    if (index >= chain->info.image_count) return TUFF_FAIL(TUFF_ERROR_SYSTEM, "the driver gave an unknown image");
     gpu_swap_image *image = &chain->images[index];
     tuff_ticket ready = submit_transition(tuff_cmd_begin(device, TUFF_QUEUE_GRAPHICS), image, VK_IMAGE_LAYOUT_UNDEFINED,
                                           VK_IMAGE_LAYOUT_GENERAL, semaphore);

@@ -160,6 +160,7 @@ static void every_mode_shows_and_traced_ones_refine(void **state) {
     (void)state;
     desktop();
     bool traces = strstr(succeeds("tuff info")->out, "ray tracing");
+    if (!traces) print_message("skipped: the device has no ray tracing\n");
     if (!traces) skip();
     write_square();
     const program *run = VIEW("square.gltf", FACING_THE_SQUARE, "--spp=9");
