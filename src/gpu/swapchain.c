@@ -68,8 +68,8 @@ static tuff_status adopt_images(tuff_device *device, gpu_swapchain *chain, VkExt
             : TUFF_FAIL_MEMORY("the window's images");
     tuff_texture_desc desc = {chain->name, .format = chain->info.format, .width = size.width, .height = size.height,
                               .usage = chain->usage};
+    chain->info.image_count = status == TUFF_OK ? count : 0;
     for (uint32_t i = 0; i < count && status == TUFF_OK; i++) {
-        chain->info.image_count++;
         status = gpu_texture_borrow(device, &desc, images[i], &chain->images[i].texture);
         if (status == TUFF_OK) status = create_semaphore(device, &chain->images[i].drawn);
     }

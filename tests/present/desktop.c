@@ -78,7 +78,13 @@ void desktop_close(void) {
 const program *desktop_launch(const char *name, const char *const *arguments) {
     desktop();
     end(&launched, SIGKILL);
-    const program_desc desc = {name, .arguments = arguments, .variables = (const char *[]){"TUFF_VALIDATION=1", NULL}};
+    // Xlib keeps its locale tables for good, and they would count as leaks once GLFW or SDL had unloaded it.
+    const char *const variables[] = {"TUFF_VALIDATION=1",
+#ifdef __SANITIZE_ADDRESS__
+                                     "LD_PRELOAD=libX11.so.6", "ASAN_OPTIONS=verify_asan_link_order=0",
+#endif
+                                     NULL};
+    const program_desc desc = {name, .arguments = arguments, .variables = variables};
     if (program_start(&desc, &launched) != TUFF_OK) fail_msg("%s", tuff_last_error());
     return &launched;
 }
