@@ -100,9 +100,11 @@ TUFF_API tuff_material tuff_material_default(void);
 
 typedef enum tuff_shape { TUFF_SHAPE_TRIANGLES, TUFF_SHAPE_LINES, TUFF_SHAPE_POINTS } tuff_shape;
 
-// Offsets for each vertex, three floats each; any may be NULL.
+// Offsets for each vertex; any may be NULL. Colours are clamped to [0, 1] after all offsets are added.
 typedef struct tuff_morph_target {
-    const float *positions, *normals, *tangents;
+    const float *positions, *normals, *tangents; // 3 a vertex
+    const float *uvs[2];                         // 2
+    const float *colors;                         // 4
 } tuff_morph_target;
 
 // Primitives may share arrays, and the renderer then shares their memory too.

@@ -178,7 +178,10 @@ static tuff_status check_meshlets(scan_memory *memory, const tuff_primitive *pri
 static tuff_status check_target(scan_memory *memory, const tuff_morph_target *target, uint32_t vertex_count) {
     TUFF_TRY(check_attribute(memory, "positions", target->positions, 3, vertex_count));
     TUFF_TRY(check_attribute(memory, "normals", target->normals, 3, vertex_count));
-    return check_attribute(memory, "tangents", target->tangents, 3, vertex_count);
+    TUFF_TRY(check_attribute(memory, "tangents", target->tangents, 3, vertex_count));
+    TUFF_TRY(check_attribute(memory, "uvs[0]", target->uvs[0], 2, vertex_count));
+    TUFF_TRY(check_attribute(memory, "uvs[1]", target->uvs[1], 2, vertex_count));
+    return check_attribute(memory, "colors", target->colors, 4, vertex_count);
 }
 
 // Raises `joints_needed` to the size of the smallest skin that fits the primitive.

@@ -39,7 +39,8 @@ static bool same_vertex(const tuff_primitive *p, uint32_t a, uint32_t b) {
                 same_values(p->weights, sizeof(float) * p->influences, a, b);
     for (uint32_t i = 0; same && i < p->target_count; i++)
         same = same_values(p->targets[i].positions, 12, a, b) && same_values(p->targets[i].normals, 12, a, b) &&
-               same_values(p->targets[i].tangents, 12, a, b);
+               same_values(p->targets[i].tangents, 12, a, b) && same_values(p->targets[i].uvs[0], 8, a, b) &&
+               same_values(p->targets[i].uvs[1], 8, a, b) && same_values(p->targets[i].colors, 16, a, b);
     return same;
 }
 

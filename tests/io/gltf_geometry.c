@@ -105,6 +105,24 @@ TEST(colors_get_an_alpha) {
     CHECK_VALUES(first_primitive()->colors, 1, 0.2, 0, 1, 0, 0, 0.4, 1);
 }
 
+TEST(morph_targets_move_colors_and_uvs) {
+    set(PRIMITIVE ".attributes.COLOR_0", "0");
+    set(PRIMITIVE ".attributes.TEXCOORD_2", "%d", ADD_FLOATS("VEC2", 0, 0, 0, 0, 0, 0, 0, 0));
+    set("materials.0.normalTexture", "{'index': %d, 'texCoord': 2}", add_texture(1, 2, 3));
+    set(PRIMITIVE ".targets.0.COLOR_0", "%d",
+        normalized(ADD("VEC3", I8, int8_t, -127, 0, 127, 127, 0, 0, 0, 0, 0, 0, 0, 0)));
+    set(PRIMITIVE ".targets.0.TEXCOORD_2", "%d", ADD_FLOATS("VEC2", -2, 3, 0, 0, 0, 0, 0, 0));
+    set(PRIMITIVE ".targets.1.COLOR_0", "%d", ADD_FLOATS("VEC4", [3] = -0.5f, [15] = 0));
+    CHECK_OK(load_document());
+    const tuff_morph_target *targets = first_primitive()->targets;
+    CHECK_VALUES(targets[0].colors, -1, 0, 1, 0, 1, 0, 0, 0);
+    CHECK_VALUES(targets[0].uvs[first_material()->maps[TUFF_MAP_NORMAL].uv_set], -2, 3);
+    CHECK_VALUES(targets[1].colors, 0, 0, 0, -0.5);
+    assert_string_equal(warnings, "");
+    set(PRIMITIVE ".targets.0.TEXCOORD_2", "0");
+    CHECK_FAILS(load_document(), TUFF_ERROR_DATA, "targets[0].TEXCOORD_2: its accessor's type has 3 components");
+}
+
 TEST(tangents_count_only_with_normals) {
     set(PRIMITIVE ".attributes.TANGENT", "%d", ADD_FLOATS("VEC4", 1, 0, 0, -1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1));
     CHECK_OK(load_document());
@@ -212,6 +230,7 @@ int main(void) {
         FILE_TEST(sparse_values_replace_a_view_or_zeros),
         FILE_TEST(all_seven_modes_become_lists),
         FILE_TEST(colors_get_an_alpha),
+        FILE_TEST(morph_targets_move_colors_and_uvs),
         FILE_TEST(tangents_count_only_with_normals),
         FILE_TEST(shared_accessors_share_arrays_and_meshlets),
         FILE_TEST(only_face_normals_are_dropped),

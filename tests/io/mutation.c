@@ -13,7 +13,8 @@ static void add_deformation(void) {
     int keys = ADD_FLOATS("SCALAR", 0, 1, 2, 3);
     int quads = normalized(ADD("VEC4", U8, uint8_t, 1, 0, 0, 1, 0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 0, 1));
     set("meshes.1",
-        "{'weights': [0.5], 'primitives': [{'mode': 5, 'targets': [{'POSITION': 0, 'NORMAL': 0}], 'attributes':"
+        "{'weights': [0.5], 'primitives': [{'mode': 5, 'targets': [{'POSITION': 0, 'NORMAL': 0, 'COLOR_0': 0}], "
+        "'attributes':"
         "{'POSITION': 0, 'NORMAL': 0, 'TANGENT': %d, 'COLOR_0': %d, 'JOINTS_0': %d, 'WEIGHTS_0': %d}}]}",
         quads, quads, quads, quads);
     set("skins.0", "{'joints': [0, 2], 'inverseBindMatrices': %d}",

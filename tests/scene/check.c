@@ -59,6 +59,8 @@ TEST(each_fault_is_named) {
     SPOIL(s.primitive.material = 1, "material is 1");
     SPOIL(s.primitive.influences = 3, "influences");
     SPOIL(s.primitive.target_count = 1, "targets is NULL");
+    const tuff_morph_target target = {.colors = (float[12]){[11] = NAN}};
+    SPOIL((s.primitive.target_count = 1, s.primitive.targets = &target), "targets[0]: colors are not finite");
     SPOIL(s.elements[0] = 0x030100, "meshlets[0]: a corner");
     SPOIL(s.elements[0] = 0x0000FF, "meshlets[0]: a corner");
     SPOIL(s.meshlet.first_element = UINT32_MAX, "meshlets[0]");

@@ -123,6 +123,10 @@ TEST(elements_in_one_place_are_all_kept) {
     for (size_t i = 0; i < COUNT; i++) uvs[2 * i] = (float)i;
     tuff_primitive p = {.vertex_count = COUNT, .positions = model_alloc(&m, COUNT, 12), .uvs = {uvs}};
     assert_true(build_and_check(&m, &p).fill <= 21); // vertices that differ in anything must not weld
+    p.uvs[0] = NULL;
+    p.target_count = 1;
+    p.targets = &(tuff_morph_target){.uvs = {NULL, uvs}};
+    assert_true(build_and_check(&m, &p).fill <= 21);
     model_free(&m);
 }
 

@@ -187,10 +187,36 @@ static void read_influences(const primitive_reader *reader) {
 }
 
 static const float *target_offsets(const primitive_reader *reader, const json_t *target, const char *name,
-                                   gltf_finite rule) {
+                                   uint32_t width, gltf_finite rule) {
     gltf_accessor *accessor = gltf_accessor_at(reader->doc, target, name);
-    return gltf_as_floats(reader->doc, gltf_expect(reader->doc, accessor, target, name, 3, reader->out->vertex_count),
-                          rule);
+    return gltf_as_floats(reader->doc,
+                          gltf_expect(reader->doc, accessor, target, name, width, reader->out->vertex_count), rule);
+}
+
+// Unlike colours, their offsets may be negative, and three components leave alpha alone.
+static const float *color_offsets(const primitive_reader *reader, const json_t *target) {
+    const gltf_accessor *accessor = gltf_accessor_at(reader->doc, target, "COLOR_0");
+    uint32_t width = accessor && accessor->width == 3 ? 3 : 4;
+    const float *offsets = target_offsets(reader, target, "COLOR_0", width, GLTF_ZERO_IF_NOT_FINITE);
+    if (!offsets || width == 4) return offsets;
+    float *widened = loader_alloc(reader->doc->load, reader->out->vertex_count, 4 * sizeof *widened);
+    for (size_t i = 0; widened && i < reader->out->vertex_count; i++)
+        memcpy(widened + 4 * i, offsets + 3 * i, 3 * sizeof *offsets);
+    return widened;
+}
+
+static void read_target(const primitive_reader *reader, const json_t *json, tuff_morph_target *target) {
+    const tuff_primitive *base = reader->out;
+    target->positions = target_offsets(reader, json, "POSITION", 3, GLTF_MUST_BE_FINITE);
+    if (base->normals) target->normals = target_offsets(reader, json, "NORMAL", 3, GLTF_ZERO_IF_NOT_FINITE);
+    if (base->tangents) target->tangents = target_offsets(reader, json, "TANGENT", 3, GLTF_ZERO_IF_NOT_FINITE);
+    if (base->colors) target->colors = color_offsets(reader, json);
+    for (int i = 0; i < 2; i++) {
+        if (!base->uvs[i]) continue;
+        char name[NAME_CAPACITY];
+        snprintf(name, sizeof name, "TEXCOORD_%u", reader->doc->materials[base->material].uv_sets[i]);
+        target->uvs[i] = target_offsets(reader, json, name, 2, GLTF_ZERO_IF_NOT_FINITE);
+    }
 }
 
 static void read_targets(const primitive_reader *reader) {
@@ -199,16 +225,8 @@ static void read_targets(const primitive_reader *reader) {
     const json_t *list = gltf_objects(doc, reader->json, "targets");
     tuff_morph_target *targets = gltf_length(list) ? loader_alloc(doc->load, gltf_length(list), sizeof *targets) : NULL;
     out->targets = targets;
-    for (; targets && out->target_count < gltf_length(list); out->target_count++) {
-        const json_t *json = json_array_get(list, out->target_count);
-        tuff_morph_target *target = &targets[out->target_count];
-        target->positions = target_offsets(reader, json, "POSITION", GLTF_MUST_BE_FINITE);
-        if (out->normals) target->normals = target_offsets(reader, json, "NORMAL", GLTF_ZERO_IF_NOT_FINITE);
-        if (out->tangents) target->tangents = target_offsets(reader, json, "TANGENT", GLTF_ZERO_IF_NOT_FINITE);
-        if (gltf_get(json, "TEXCOORD_0") || gltf_get(json, "TEXCOORD_1") || gltf_get(json, "COLOR_0"))
-            gltf_warn(doc, json, NULL,
-                      "Tuff morphs positions, normals and tangents, not texture coordinates or colours");
-    }
+    for (; targets && out->target_count < gltf_length(list); out->target_count++)
+        read_target(reader, json_array_get(list, out->target_count), &targets[out->target_count]);
 }
 
 // False if there is nothing to draw.
