@@ -1,3 +1,11 @@
 tuff_add_program(example_julia SOURCES julia.c SHADERS julia.comp LIBRARIES tuff tuff_io)
 tuff_add_program(example_render SOURCES render.c LIBRARIES tuff_io tuff_render)
 tuff_add_program(example_live_scene SOURCES live_scene.c LIBRARIES tuff_io tuff_render m)
+
+option(TUFF_BUILD_CUDA_EXAMPLE "Build the example that hands pixels to CUDA" OFF)
+if(TUFF_BUILD_CUDA_EXAMPLE)
+  enable_language(CUDA)
+  add_executable(example_cuda_cameras cuda_cameras.cu)
+  set_target_properties(example_cuda_cameras PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_link_libraries(example_cuda_cameras PRIVATE tuff_render)
+endif()

@@ -164,7 +164,10 @@ typedef struct tuff_request {
     tuff_ticket after; // work that the request waits for, such as the list that writes the transforms
     bool profile;      // fills the result's `passes`, and costs a little time
     bool keep_on_gpu;  // no readback: results have addresses but no pixels
-    void *user;        // goes to the request's functions, and comes back in the result
+    // Memory of the caller's that gets the outputs instead, such as memory shared with CUDA: colour, then each AOV at
+    // the next multiple of 256 bytes. They are written on the graphics queue, and not read back.
+    tuff_memory into;
+    void *user; // goes to the request's functions, and comes back in the result
 } tuff_request;
 
 // The views follow each other in `image.pixels` and at `gpu`: N x height x width x channels.

@@ -88,7 +88,7 @@ tuff_status tuff_renderer_set_material(tuff_renderer *renderer, uint32_t index, 
     uint32_t old_flags = set->items[index].flags;
     tuff_status status = tuff_material_check(material);
     if (status == TUFF_OK) status = materials_set(&renderer->rec, set, index, material);
-    return finish_change(__func__, renderer, status, !(old_flags & set->items[index].flags & CLASS_OPAQUE));
+    return finish_change(__func__, renderer, status, (old_flags & set->items[index].flags & CLASS_OPAQUE) == 0);
 }
 
 // A light that moved gets other shadow slices, which the cache notices by itself.

@@ -29,6 +29,7 @@ static const struct mode_defaults {
 
 static tuff_request with_defaults(tuff_request r) {
     const struct mode_defaults *usual = &mode_defaults[r.mode];
+    if (r.into.id) r.keep_on_gpu = true;
     if (!r.view_count) r.view_count = 1;
     if (!r.width) r.width = DEFAULT_SIDE;
     if (!r.height) r.height = DEFAULT_SIDE;

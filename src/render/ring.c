@@ -45,14 +45,15 @@ static uint64_t place_output(tuff_output *output, tuff_image layout, const tuff_
     *output =
         (tuff_output){{r->width, r->height, layout.channels, layout.type, pixels ? (char *)pixels + offset : NULL},
                       written->gpu + offset};
-    return offset + tuff_align_up(r->view_count * tuff_image_size(&output->image), 256);
+    return offset + r->view_count * tuff_image_size(&output->image);
 }
 
 static uint64_t place_outputs(tuff_result *result, const tuff_request *r, const tuff_memory *written, void *pixels) {
     tuff_image color = {.channels = 4, .type = r->color_format == TUFF_COLOR_SRGB8 ? TUFF_PIXEL_U8 : TUFF_PIXEL_F32};
     uint64_t size = place_output(&result->color, color, r, 0, written, pixels);
     for (size_t i = 0; i < TUFF_AOV_COUNT; i++)
-        if (r->aovs[i]) size = place_output(&result->aovs[i], aov_layouts[i], r, size, written, pixels);
+        if (r->aovs[i])
+            size = place_output(&result->aovs[i], aov_layouts[i], r, tuff_align_up(size, 256), written, pixels);
     return size;
 }
 
@@ -84,6 +85,8 @@ static tuff_status record(frame f, ring_slot *slot, bool may_rehearse) {
     f.work_done = recorder_scratch(rec, SCRATCH_WORK_DONE, sizeof(gpu_work_done));
     tuff_cmd_wait(rec->cmd, f.request.after);
     tuff_cmd_timestamp(rec->cmd, slot->figures.gpu + offsetof(figures, started));
+    // A fill is checked against its allocation, where a shader's write to freed memory would fault.
+    if (f.request.into.id) tuff_cmd_fill(rec->cmd, f.request.into.gpu, 0, sizeof(uint32_t));
     record_clear(rec, f.work_done, sizeof(gpu_work_done));
     frame_record(&f);
     tuff_cmd_copy(rec->cmd, slot->figures.gpu + offsetof(figures, work), f.work_done, sizeof(gpu_work_done));
@@ -128,6 +131,10 @@ static tuff_status submit(tuff_renderer *renderer, const tuff_request *request, 
                          "; ask for fewer views at a time",
                          size, limit);
 
+    if (r->into.id && (size > r->into.size || r->into.gpu % sizeof(vec4) != 0))
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "`into` has %" PRIu64 " bytes; the outputs need %" PRIu64 ", aligned to 16",
+                         r->into.size, size);
+
     // Only the images of the mode in use exist.
     if (r->mode != renderer->last_mode) {
         recorder_trim(&renderer->rec);
@@ -140,12 +147,12 @@ static tuff_status submit(tuff_renderer *renderer, const tuff_request *request, 
     bool is_copied = !r->keep_on_gpu && !caller_waits && tuff_queue_is_real(device, TUFF_QUEUE_TRANSFER);
     bool is_on_device = r->keep_on_gpu || is_copied;
     TUFF_TRY(reserve(device, &slot->figures, sizeof(figures), TUFF_MEMORY_READBACK));
-    if (is_on_device) TUFF_TRY(reserve(device, &slot->on_device, size, TUFF_MEMORY_GPU));
+    const tuff_memory *written = r->into.id ? &r->into : is_on_device ? &slot->on_device : &slot->on_host;
+    if (written == &slot->on_device) TUFF_TRY(reserve(device, &slot->on_device, size, TUFF_MEMORY_GPU));
     if (!r->keep_on_gpu) TUFF_TRY(reserve(device, &slot->on_host, size, TUFF_MEMORY_READBACK));
     slot->result =
         (tuff_result){.id = slots->submitted + 1, .user = r->user, .view_count = r->view_count, .samples = r->samples};
-    place_outputs(&slot->result, r, is_on_device ? &slot->on_device : &slot->on_host,
-                  r->keep_on_gpu ? NULL : slot->on_host.cpu);
+    place_outputs(&slot->result, r, written, r->keep_on_gpu ? NULL : slot->on_host.cpu);
 
     tuff_status status = record_and_submit(&f, slot);
     bool is_refused = status == TUFF_ERROR_UNSUPPORTED || status == TUFF_ERROR_SYSTEM;

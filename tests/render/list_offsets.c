@@ -55,7 +55,7 @@ int main(int count, char **arguments) {
         size_t size;
         status = tuff_os_file_read(arguments[i], UINT32_MAX, &bytes, &size) != TUFF_OK;
         const uint32_t *words = bytes;
-        if (status == 0) list(out, (module){words + HEADER_WORDS, words + size / sizeof *words});
+        if (status == 0) list(out, (module){words + HEADER_WORDS, (const uint32_t *)((const char *)bytes + size)});
         free(bytes);
     }
     return fclose(out) != 0 || status;

@@ -135,6 +135,25 @@ static void skins_and_morphs_pose_each_instance_by_itself(void **state) {
     assert_values(aov_at(s, TUFF_AOV_NORMAL, 32, 32), 1e-5, sin(TUFF_PI / 3), 0, 0.5);
 }
 
+static void morphs_change_colours_and_texture_coordinates(void **state) {
+    static const float colors[16] = {1, 0, 0.5f, 1, 1, 0, 0.5f, 1, 1, 0, 0.5f, 1, 1, 0, 0.5f, 1}, weight = 0.5f;
+    static const float tint[16] = {-1, 1, 4, 0, -1, 1, 4, 0, -1, 1, 4, 0, -1, 1, 4, 0},
+                       shift[8] = {1, 0, 1, 0, 1, 0, 1, 0};
+    static const tuff_morph_target target = {.colors = tint, .uvs = {shift}};
+    stage *s = stage_begin(state);
+    tuff_material half_black = unlit(1, 1, 1);
+    half_black.maps[TUFF_MAP_BASE_COLOR] = add_map(s, 2, 1, (const uint8_t[]){0, 0, 0, 255, 255, 255, 255, 255});
+    tuff_instance *instance = add_square(s, half_black, (vec3d){0}, 1);
+    tuff_primitive *primitive = (tuff_primitive *)s->model.scene.meshes[0].primitives;
+    primitive->colors = colors;
+    primitive->target_count = instance->weight_count = 1;
+    primitive->targets = &target;
+    instance->weights = &weight;
+    stage_render(s);
+    assert_values(color_at(s, 16, 32), 1e-5, 0.5, 0.5, 1, 1);
+    assert_values(color_at(s, 48, 32), 1e-5, 0, 0, 0, 1);
+}
+
 static void transforms_can_come_from_gpu_memory(void **state) {
     stage *s = stage_begin(state);
     add_square(s, unlit(1, 0, 0), (vec3d){0}, 0.1);
@@ -192,6 +211,7 @@ int main(void) {
         ON_PATH(an_edited_scene_gives_the_bytes_of_a_fresh_one, path),
         ON_ALL_MODES(skins_and_morphs_pose_each_instance_by_itself),
         ON_PATH(skins_and_morphs_pose_each_instance_by_itself, mesh),
+        ON_BOTH_MODES(morphs_change_colours_and_texture_coordinates),
         ON_BOTH_MODES(transforms_can_come_from_gpu_memory),
         ON_DEFAULT_PATH(a_refused_change_changes_nothing),
     };

@@ -1,4 +1,7 @@
 // Batches, the ring of requests, fallbacks and refusals.
+#include <malloc.h>
+#include <stdlib.h>
+
 #include "render/stage.h"
 
 static void results_say_which_request_they_answer(void **state) {
@@ -105,6 +108,57 @@ static void pixels_can_stay_on_the_gpu(void **state) {
     tuff_free(s->device, copy);
 }
 
+static void pixels_can_go_into_memory_of_the_callers(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, unlit(0.25f, 0.5f, 1), (vec3d){0}, 2);
+    tuff_memory into = tuff_malloc(s->device, 256 + 9 * sizeof(float), TUFF_MEMORY_READBACK);
+    s->request = (tuff_request){
+        &s->camera,  .width = 3, .height = 3, .color_format = TUFF_COLOR_LINEAR32, .aovs[TUFF_AOV_DEPTH] = true,
+        .into = into};
+    stage_render(s);
+    assert_int_equal(s->result.aovs[TUFF_AOV_DEPTH].gpu, into.gpu + 256);
+    assert_values(into.cpu, 0, 0.25, 0.5, 1, 1);
+    assert_near(((const float *)into.cpu)[64 + 8], 1, 1e-6);
+
+    s->request.width = 4;
+    assert_fails(tuff_render(s->renderer, &s->request, &s->result), TUFF_ERROR_USAGE, "the outputs need 304");
+    s->request.width = 3;
+    tuff_free(s->device, into);
+    assert_int_equal(tuff_render(s->renderer, &s->request, &s->result), TUFF_ERROR_USAGE);
+}
+
+static uint64_t memory_in_use(tuff_device *device) {
+    tuff_heap_stats heaps[TUFF_MAX_HEAPS];
+    uint64_t total = mallinfo2().uordblks;
+    assert_ok(tuff_wait_idle(device));
+    for (uint32_t i = tuff_memory_statistics(device, heaps); i-- > 0;) total += heaps[i].reserved;
+    return total;
+}
+
+// TUFF_TEST_RENDERS sets the number, for a longer run.
+static void many_renders_leave_memory_and_pictures_as_they_were(void **state) {
+    stage *s = stage_begin(state);
+    const char *wanted = getenv("TUFF_TEST_RENDERS");
+    long count = wanted ? strtol(wanted, NULL, 10) : 1000;
+    add_square(s, blended(1, 0, 0, 0.5f), (vec3d){0, 0, 0.5}, 0.3);
+    const tuff_instance *moving = add_square(s, lambertian(0.5f), (vec3d){0}, 0.7);
+    stage_set_sky(s, 1);
+    s->request = (tuff_request){&s->camera, .width = 8, .height = 8, .samples = 1};
+    stage_render(s);
+    const void *first = stage_keep(s, &s->result.color);
+    uint64_t settled = 0;
+    for (long i = 0; i < count; i++) {
+        assert_ok(tuff_renderer_set_instances(s->renderer, 1, 1, moving));
+        if (i % 20 == 0)
+            stage_render(s);
+        else
+            stage_render_again(s);
+        assert_memory_equal(s->result.color.image.pixels, first, stage_output_size(s, &s->result.color));
+        if (i == count / 4) settled = memory_in_use(s->device);
+    }
+    assert_true(memory_in_use(s->device) < settled + 256 * TUFF_KIB);
+}
+
 static void an_empty_scene_is_transparent(void **state) {
     stage *s = stage_begin(state);
     add_sun(s, (vec3d){0, 0, -1}, 1);
@@ -169,6 +223,8 @@ int main(void) {
         ON_PATH(a_view_is_the_same_alone_and_in_a_batch, mesh),
         ON_ALL_MODES(each_view_sees_its_own_world),
         ON_PATH(each_view_sees_its_own_world, mesh),
+        ON_DEFAULT_PATH(pixels_can_go_into_memory_of_the_callers),
+        ON_DEFAULT_PATH(many_renders_leave_memory_and_pictures_as_they_were),
         ON_DEFAULT_PATH(pixels_can_stay_on_the_gpu),
         ON_ALL_MODES(an_empty_scene_is_transparent),
         ON_PATH(an_empty_scene_is_transparent, mesh),

@@ -102,8 +102,8 @@ static void light_and_material_sampling_agree(void **state) {
     for (int i = 0; i < 4; i++) {
         tuff_material material = model_plastic(NULL, 0.6f, 0.6f, 0.6f, 0.55f);
         material.metallic = material.anisotropy = i == 1 ? 0.7f : 0;
-        material.clearcoat = i == 2;
-        material.sheen_color[0] = i == 3;
+        material.clearcoat = i == 2 ? 1.f : 0;
+        material.sheen_color[0] = i == 3 ? 1.f : 0;
         material.clearcoat_roughness = material.sheen_roughness = 0.6f;
         vec3d center = {i % 2 - 0.5, i < 2 ? 0.5 : -0.5, 0};
         model_place(&s->model, add_square_mesh(s, material), model_transform(center, 0.55, (vec3d){1, i, 0}, 0.4));

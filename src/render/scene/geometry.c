@@ -166,6 +166,9 @@ static void want_arrays(builder *b, uint32_t index, gpu_morph_target *targets) {
         want(b, &targets[i].positions, source->targets[i].positions, vertices, sizeof(vec3));
         want(b, &targets[i].normals, source->targets[i].normals, vertices, sizeof(vec3));
         want(b, &targets[i].tangents, source->targets[i].tangents, vertices, sizeof(vec3));
+        want(b, &targets[i].colors, source->targets[i].colors, vertices, sizeof(vec4));
+        for (size_t set = 0; set < 2; set++)
+            want(b, &targets[i].uvs[set], source->targets[i].uvs[set], vertices, sizeof(vec2));
     }
 }
 

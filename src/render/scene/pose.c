@@ -42,6 +42,9 @@ static gpu_primitive place_primitive(const resident_primitive *rest, tuff_addres
     place_array(&row.positions, end, row.vertex_count, sizeof(vec3));
     place_array(&row.normals, end, row.vertex_count, sizeof(vec3));
     place_array(&row.tangents, end, row.vertex_count, sizeof(vec4));
+    if (rest->pose.target_count == 0) return row;
+    place_array(&row.colors, end, row.vertex_count, sizeof(vec4));
+    for (size_t set = 0; set < 2; set++) place_array(&row.uvs[set], end, row.vertex_count, sizeof(vec2));
     return row;
 }
 

@@ -1,6 +1,6 @@
 #version 460
 // One thread a vertex: morphs, then skins.
-#include "render/shared/geometry.glsl"
+#include "render/material/surface.glsl"
 
 TUFF_ARGS(gpu_pose_args);
 layout(local_size_x = GROUP_SIZE) in;
@@ -16,7 +16,10 @@ mat4x3 skin_matrix(uint vertex) {
     return skin;
 }
 
-void morph(uint vertex, inout vec3 position, inout vec3 normal, inout vec4 tangent) {
+// Also writes the attributes that skinning leaves alone.
+void morph(gpu_primitive posed, uint vertex, inout vec3 position, inout vec3 normal, inout vec4 tangent) {
+    vec4 uvs = vertex_uvs(Primitives(args.rest), vertex), color = vec4(0);
+    if (!is_null(posed.colors)) color = args.rest.at[0].colors.at[vertex];
     uint i = 0u;
     do {
         float weight = args.morph_weights.at[i];
@@ -25,7 +28,13 @@ void morph(uint vertex, inout vec3 position, inout vec3 normal, inout vec4 tange
         if (!is_null(target.positions)) position += weight * target.positions.at[vertex];
         if (!is_null(target.normals)) normal += weight * target.normals.at[vertex];
         if (!is_null(target.tangents)) tangent.xyz += weight * target.tangents.at[vertex];
+        if (!is_null(target.colors)) color += weight * target.colors.at[vertex];
+        if (!is_null(target.uvs[0])) uvs.xy += weight * target.uvs[0].at[vertex];
+        if (!is_null(target.uvs[1])) uvs.zw += weight * target.uvs[1].at[vertex];
     } while (++i < args.target_count);
+    if (!is_null(posed.colors)) Vec4s(posed.colors).at[vertex] = clamp(color, 0.0, 1.0);
+    if (!is_null(posed.uvs[0])) Vec2s(posed.uvs[0]).at[vertex] = uvs.xy;
+    if (!is_null(posed.uvs[1])) Vec2s(posed.uvs[1]).at[vertex] = uvs.zw;
 }
 
 void pose_vertex(gpu_primitive rest, gpu_primitive posed, uint vertex) {
@@ -33,7 +42,7 @@ void pose_vertex(gpu_primitive rest, gpu_primitive posed, uint vertex) {
     vec4 tangent = vec4(0);
     if (!is_null(rest.normals)) normal = rest.normals.at[vertex];
     if (!is_null(rest.tangents)) tangent = rest.tangents.at[vertex];
-    if (args.target_count > 0u) morph(vertex, position, normal, tangent);
+    if (args.target_count > 0u) morph(posed, vertex, position, normal, tangent);
     if (args.influences > 0u) {
         mat4x3 skin = skin_matrix(vertex);
         float handedness = determinant(mat3(skin)) < 0.0 ? -1.0 : 1.0;

@@ -18,6 +18,8 @@ SHARED_STRUCT(gpu_clear_args) {
 
 SHARED_STRUCT(gpu_morph_target) {
     ReadVec3s positions, normals, tangents;
+    ReadVec4s colors;
+    ReadVec2s uvs[2];
 };
 SHARED_READ_POINTER(MorphTargets, gpu_morph_target, 8);
 
