@@ -56,11 +56,16 @@ void gpu_cmd_memory_barrier(tuff_cmd *cmd, const VkMemoryBarrier2 *barrier, VkDe
     cmd->vk->CmdPipelineBarrier2(cmd->buffer, &dependency);
 }
 
-void gpu_cmd_full_barrier(tuff_cmd *cmd) {
+void gpu_record_full_barrier(const gpu_functions *vk, VkCommandBuffer buffer) {
     VkMemoryBarrier2 barrier = {VK_TYPE(MEMORY_BARRIER_2), .srcStageMask = STAGE(ALL_COMMANDS),
                                 .srcAccessMask = ACCESS(MEMORY_WRITE), .dstStageMask = STAGE(ALL_COMMANDS),
                                 .dstAccessMask = ACCESS(MEMORY_READ) | ACCESS(MEMORY_WRITE)};
-    gpu_cmd_memory_barrier(cmd, &barrier, 0);
+    VkDependencyInfo dependency = dependency_of(&barrier, 0);
+    vk->CmdPipelineBarrier2(buffer, &dependency);
+}
+
+void gpu_cmd_full_barrier(tuff_cmd *cmd) {
+    gpu_record_full_barrier(cmd->vk, cmd->buffer);
 }
 
 static tuff_status record_in_pass(tuff_cmd *cmd, tuff_stages before, tuff_stages after) {

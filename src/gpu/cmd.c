@@ -171,12 +171,10 @@ tuff_status gpu_cmd_finish(tuff_cmd *cmd) {
     if (cmd->status == TUFF_OK && gpu_cmd_ok(cmd, check_balance(cmd))) {
         if (cmd->kind != GPU_CMD_PART) {
             gpu_queries_copy_results(cmd);
-            // Orders the queue's next list after this one, and lets the host see what it wrote.
             VkMemoryBarrier2 last = {VK_TYPE(MEMORY_BARRIER_2), .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                      .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                     .dstStageMask =
-                                         VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_2_HOST_BIT,
-                                     .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT};
+                                     .dstStageMask = VK_PIPELINE_STAGE_2_HOST_BIT,
+                                     .dstAccessMask = VK_ACCESS_2_HOST_READ_BIT};
             gpu_cmd_memory_barrier(cmd, &last, 0);
         }
         cmd->needs_reset =

@@ -195,7 +195,10 @@ static tuff_status create_graphics(tuff_device *device, const gpu_variant *varia
     VkGraphicsPipelineLibraryCreateInfoEXT library = {VK_TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT),
                                                       .pNext = &infos.rendering, .flags = parts};
     bool is_whole = (parts & WHOLE) == WHOLE;
-    VkPipelineCreateFlags flags = is_whole ? flags_of(pipeline) : VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    // No link here optimises, but libraries that could be optimised are the kind that drivers are used to.
+    const VkPipelineCreateFlags as_library =
+        VK_PIPELINE_CREATE_LIBRARY_BIT_KHR | VK_PIPELINE_CREATE_RETAIN_LINK_TIME_OPTIMIZATION_INFO_BIT_EXT;
+    VkPipelineCreateFlags flags = is_whole ? flags_of(pipeline) : as_library;
     if (parts & ONLY_IF_CACHED) flags |= VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
     bool has_input = parts & VERTEX_INPUT && pipeline->stages & VK_SHADER_STAGE_VERTEX_BIT;
     VkGraphicsPipelineCreateInfo info = {
@@ -306,12 +309,13 @@ static tuff_status link(tuff_device *device, gpu_variant *variant, VkPipeline *h
     return TUFF_OK;
 }
 
-// A fragment library alone does not know the targets that its input attachments stand for.
+// A fragment library alone does not know the targets that its input attachments stand for. And a multiview pipeline
+// that was linked from libraries has faulted an H100 (driver 580, Xid 13).
 static bool suits_libraries(const tuff_device *device, const gpu_pipeline *pipeline) {
     for (uint32_t i = 0; i < pipeline->layout->binding_count; i++)
         if (pipeline->layout->bindings[i].type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT) return false;
     return gpu_has(device, TUFF_FEATURE_PIPELINE_LIBRARIES) && pipeline->stages & VK_SHADER_STAGE_VERTEX_BIT &&
-           !pipeline->state.build_whole && !pipeline->state.statistics;
+           !pipeline->state.targets.view_mask && !pipeline->state.build_whole && !pipeline->state.statistics;
 }
 
 // Optimising compiles the pipeline whole. Unlike a second link, that leaves what the next run can look up in one step.

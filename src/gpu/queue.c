@@ -24,6 +24,20 @@ const char *gpu_queue_name(tuff_queue queue) {
     return names[queue];
 }
 
+static tuff_status record_barrier(tuff_device *device, gpu_queue *queue) {
+    VkCommandPoolCreateInfo pool = {VK_TYPE(COMMAND_POOL_CREATE_INFO), .queueFamilyIndex = queue->family};
+    TUFF_TRY(GPU_CREATE(device, CreateCommandPool, &pool, &queue->pool));
+    VkCommandBufferAllocateInfo buffer = {VK_TYPE(COMMAND_BUFFER_ALLOCATE_INFO), .commandPool = queue->pool,
+                                          .commandBufferCount = 1};
+    TUFF_TRY(gpu_check(device, device->vk.AllocateCommandBuffers(device->handle, &buffer, &queue->barrier),
+                       "allocate a command buffer"));
+    VkCommandBufferBeginInfo begin = {VK_TYPE(COMMAND_BUFFER_BEGIN_INFO),
+                                      .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
+    TUFF_TRY(gpu_check(device, device->vk.BeginCommandBuffer(queue->barrier, &begin), "begin a list"));
+    gpu_record_full_barrier(&device->vk, queue->barrier);
+    return gpu_check(device, device->vk.EndCommandBuffer(queue->barrier), "end a list");
+}
+
 tuff_status gpu_queues_init(tuff_device *device) {
     const uint32_t *families = device->adapter.families;
     for (tuff_queue name = 0; name <= TUFF_QUEUE_TRANSFER; name++) {
@@ -39,13 +53,16 @@ tuff_status gpu_queues_init(tuff_device *device) {
         VkSemaphoreCreateInfo info = {VK_TYPE(SEMAPHORE_CREATE_INFO), .pNext = &type};
         TUFF_TRY(GPU_CREATE(device, CreateSemaphore, &info, &queue->timeline));
         GPU_NAME(device, SEMAPHORE, queue->timeline, gpu_queue_name(name));
+        TUFF_TRY(record_barrier(device, queue));
     }
     return TUFF_OK;
 }
 
 void gpu_queues_destroy(tuff_device *device) {
-    for (size_t i = 0; i < GPU_QUEUE_COUNT; i++)
+    for (size_t i = 0; i < GPU_QUEUE_COUNT; i++) {
         device->vk.DestroySemaphore(device->handle, device->queues[i].timeline, NULL);
+        device->vk.DestroyCommandPool(device->handle, device->queues[i].pool, NULL);
+    }
 }
 
 bool tuff_queue_is_real(const tuff_device *device, tuff_queue queue) {
@@ -66,15 +83,20 @@ tuff_status gpu_queue_submit(tuff_device *device, gpu_queue *queue, VkCommandBuf
     uint64_t waited[GPU_QUEUE_COUNT];
     for (size_t i = 0; i < GPU_QUEUE_COUNT; i++) {
         waited[i] = TUFF_MAX(TUFF_MAX(submission->after[i], queue->needs[i]), queue->waited[i]);
-        // On its own queue, the barrier that ends every list has the same effect.
         if (i != queue->name && waited[i] > queue->waited[i])
             waits[wait_count++] = point_on(&device->queues[i], waited[i]);
     }
     signals[signal_count++] = point_on(queue, value);
-    VkCommandBufferSubmitInfo commands = {VK_TYPE(COMMAND_BUFFER_SUBMIT_INFO), .commandBuffer = buffer};
-    VkSubmitInfo2 info = {VK_TYPE(SUBMIT_INFO_2),           .waitSemaphoreInfoCount = wait_count,
-                          .pWaitSemaphoreInfos = waits,     .commandBufferInfoCount = 1,
-                          .pCommandBufferInfos = &commands, .signalSemaphoreInfoCount = signal_count,
+    VkCommandBufferSubmitInfo commands[] = {{VK_TYPE(COMMAND_BUFFER_SUBMIT_INFO), .commandBuffer = queue->barrier},
+                                            {VK_TYPE(COMMAND_BUFFER_SUBMIT_INFO), .commandBuffer = buffer}};
+    // Work that the host has seen finish needs no barrier, which would add a microsecond to a round trip.
+    bool is_idle = queue->completed >= queue->submitted;
+    VkSubmitInfo2 info = {VK_TYPE(SUBMIT_INFO_2),
+                          .waitSemaphoreInfoCount = wait_count,
+                          .pWaitSemaphoreInfos = waits,
+                          .commandBufferInfoCount = 2 - is_idle,
+                          .pCommandBufferInfos = commands + is_idle,
+                          .signalSemaphoreInfoCount = signal_count,
                           .pSignalSemaphoreInfos = signals};
     TUFF_TRY(gpu_memory_synchronize(device, false));
     TUFF_TRY(gpu_check(device, device->vk.QueueSubmit2(queue->handle, 1, &info, VK_NULL_HANDLE), "submit"));

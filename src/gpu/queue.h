@@ -7,6 +7,8 @@
 typedef struct gpu_queue {
     VkQueue handle;
     VkSemaphore timeline;
+    VkCommandPool pool;
+    VkCommandBuffer barrier; // goes before a list when earlier ones may still be running
     tuff_queue name;
     uint32_t family;
     VkPipelineStageFlags2 stages; // those that it has
@@ -40,6 +42,8 @@ typedef struct gpu_submission {
 const char *gpu_queue_name(tuff_queue queue);
 tuff_status gpu_queues_init(tuff_device *device);
 void gpu_queues_destroy(tuff_device *device);
+
+void gpu_record_full_barrier(const gpu_functions *vk, VkCommandBuffer buffer);
 
 // With the submit_lock held. A failure changes nothing.
 tuff_status gpu_queue_submit(tuff_device *device, gpu_queue *queue, VkCommandBuffer buffer,

@@ -126,6 +126,9 @@ TEST(multiview_draws_each_layer) {
             .kind = TUFF_TEXTURE_2D_ARRAY, .width = SIDE, .height = SIDE, .layers = 3, .usage = TUFF_USAGE_TARGET});
     tuff_graphics_desc desc = shape_desc();
     desc.view_mask = 5;
+    uint64_t linked = tuff_device_statistics(gpu).pipelines_linked;
+    assert_ok(tuff_pipeline_wait(gpu, make_graphics(gpu, &desc), TUFF_FOREVER));
+    assert_int_equal(tuff_device_statistics(gpu).pipelines_linked, linked); // a linked one can fault NVIDIA's driver
     tuff_cmd *cmd = begin_drawing(gpu, canvas, no_depth, &desc);
     tuff_cmd_draw(cmd, row_shape(cmd, 0, 'g'), 6, 1);
     assert_ok(end_drawing(gpu, cmd));
@@ -280,13 +283,13 @@ int main(void) {
         GPU_TEST(mesh_and_task_draws_mix_with_vertex_draws),
         GPU_TEST(geometry_and_tessellation_stages),
         GPU_TEST(several_targets_load_clear_and_keep),
-        GPU_TEST(multiview_draws_each_layer),
         GPU_TEST(a_shader_picks_among_viewports),
         GPU_TEST(samples_resolve_to_their_coverage),
         GPU_TEST(sample_shading_runs_at_the_standard_positions),
         GPU_TEST(wireframe_and_wide_lines),
         GPU_TEST(a_smooth_line_between_two_rows_half_covers_both),
         GPU_TEST(a_draw_reads_what_the_last_left_in_the_target),
+        GPU_TEST(multiview_draws_each_layer),
     };
     return RUN_GPU_TESTS(tests);
 }
