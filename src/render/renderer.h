@@ -21,7 +21,7 @@ struct tuff_renderer {
     environment environment;
     uint64_t shape_revision; // changes with anything that could change a shadow
     uint64_t revision;       // changes with anything that could change a picture
-    bool deferred_failed;
+    bool has_announced_fallback;
     tuff_mode last_mode;
     ring ring;
 

@@ -107,12 +107,12 @@ bool request_fall_back(frame *f, const char *reason) {
     if (f->request.mode != TUFF_MODE_DEFERRED || f->request.raster != TUFF_RASTER_AUTO) return false;
     if (lacking(f, TUFF_FEATURE_FRAGMENT_STORES)) return false;
     const tuff_renderer_desc *desc = &f->renderer->desc;
-    if (desc->on_message && !f->renderer->deferred_failed) {
+    if (desc->on_message && !f->renderer->has_announced_fallback) {
         char text[TUFF_ERROR_CAPACITY];
         snprintf(text, sizeof text, "using forward mode, since deferred mode cannot run here: %s", reason);
         desc->on_message(desc->user, TUFF_SEVERITY_NOTICE, text);
     }
-    f->renderer->deferred_failed = true;
+    f->renderer->has_announced_fallback = true;
     f->request.mode = TUFF_MODE_FORWARD;
     f->rasteriser = RASTERISER_VERTEX;
     return true;
@@ -132,8 +132,7 @@ static tuff_status choose_rasteriser(frame *f) {
     }
     f->rasteriser = RASTERISER_COMPUTE;
     tuff_status status = require(f, deferred_features, "the compute rasteriser");
-    bool is_out = status != TUFF_OK || f->renderer->deferred_failed;
-    return is_out && request_fall_back(f, tuff_last_error()) ? TUFF_OK : status;
+    return status != TUFF_OK && request_fall_back(f, tuff_last_error()) ? TUFF_OK : status;
 }
 
 static tuff_status prepare_views(frame *f) {

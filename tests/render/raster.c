@@ -147,6 +147,27 @@ static void an_orthographic_view_starts_at_the_eye(void **state) {
     }
 }
 
+static void a_far_object_costs_near_ones_no_depth_precision(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, unlit(0, 1, 0), (vec3d){0}, 2);
+    add_square(s, unlit(1, 0, 0), (vec3d){0, 0, -1e-4}, 2);
+    add_square(s, unlit(0, 0, 1), (vec3d){0, 0, -3e5}, 2);
+    stage_render(s);
+    assert_values(color_at(s, 32, 32), 0, 0, 1, 0, 1);
+}
+
+// The square ends in the outer quarter of a pixel, whose centre lies where the texture would repeat.
+static void a_texture_does_not_wrap_at_a_silhouette(void **state) {
+    stage *s = stage_begin(state);
+    tuff_material halves = unlit(1, 1, 1);
+    halves.maps[TUFF_MAP_BASE_COLOR] = add_map(s, 2, 1, (const uint8_t[]){255, 0, 0, 255, 0, 255, 0, 255});
+    add_square(s, halves, (vec3d){0}, 16.25 / 32);
+    s->request.samples = 4;
+    stage_render(s);
+    assert_values(color_at(s, 15, 32), 1e-6, 0.25, 0, 0, 0.25);
+    assert_values(color_at(s, 48, 32), 1e-6, 0, 0.25, 0, 0.25);
+}
+
 static void the_later_instance_wins_a_tie(void **state) {
     stage *s = stage_begin(state);
     for (int i = 0; i < 3; i++) add_square(s, unlit((float)i, 0, 0), (vec3d){0}, 1);
@@ -324,6 +345,8 @@ int main(void) {
         ON_EVERY_PATH(nothing_is_clipped_beyond_a_millionth_of_the_scene),
         ON_ALL_MODES(an_orthographic_view_starts_at_the_eye),
         ON_PATH(an_orthographic_view_starts_at_the_eye, mesh),
+        ON_EVERY_PATH(a_far_object_costs_near_ones_no_depth_precision),
+        ON_BOTH_MODES(a_texture_does_not_wrap_at_a_silhouette),
         ON_EVERY_PATH(the_later_instance_wins_a_tie),
         ON_ALL_MODES(only_fronts_show_unless_double_sided),
         ON_PATH(only_fronts_show_unless_double_sided, mesh),

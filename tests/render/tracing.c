@@ -356,6 +356,22 @@ static void a_volume_absorbs_along_the_path_inside(void **state) {
     assert_near(mean_of_channel(s, 3), 1, 0);
 }
 
+// Six clear slabs inside one that halves red for each unit: 14 faces, and 1.4 units of the outer medium.
+static void volumes_nest_and_many_faces_are_no_bounces(void **state) {
+    stage *s = stage_begin(state);
+    stage_set_sky(s, 1);
+    tuff_material clear = model_plastic(NULL, 1, 1, 1, 0);
+    clear.transmission = clear.thickness = clear.ior = clear.attenuation_distance = 1;
+    tuff_material tinted = clear;
+    tinted.attenuation_color[0] = 0.5f;
+    for (int i = 0; i < 7; i++) {
+        add_square(s, i ? clear : tinted, (vec3d){0, 0, -0.25 * i}, 2);
+        add_square(s, i ? clear : tinted, (vec3d){0, 0, i ? -0.25 * i - 0.1 : -2}, 2)->transform[10] *= -1;
+    }
+    stage_render(s);
+    assert_values(color_at(s, 32, 32), 0.005, pow(0.5, 1.4), 1, 1, 1);
+}
+
 typedef struct watcher {
     double done, cancel_at;
     int calls;
@@ -437,6 +453,7 @@ int main(void) {
         ON_PATH(a_mirror_shows_the_backs_that_the_camera_culls, hybrid),
         ON_PATH(a_volume_absorbs_along_the_path_inside, path),
         ON_PATH(a_volume_absorbs_along_the_path_inside, hybrid),
+        ON_PATH(volumes_nest_and_many_faces_are_no_bounces, hybrid),
         ON_PATH(a_long_request_reports_progress_and_can_be_cancelled, path),
         ON_PATH(modes_can_follow_each_other, path),
         ON_DEFAULT_PATH(a_device_without_rays_refuses_only_the_traced_modes),

@@ -65,6 +65,16 @@ static void opaque_surfaces_hide_layers_but_not_their_decals(void **state) {
     assert_values(color_at(s, 54, 32), 1e-6, 0, 0.5, 0.25, 0.75);
 }
 
+static void a_decal_shows_on_a_slanted_surface(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, unlit(0, 0, 1), (vec3d){0}, 9);
+    add_square(s, blended(1, 0, 0, 0.5f), (vec3d){0.1, 0.2, 0}, 4);
+    stage_use_perspective(s, (vec3d){1.3, -1.1, 1.7}, (vec3d){0}, 30);
+    s->request.samples = 4;
+    stage_render(s);
+    assert_near(mean_of_channel(s, 0), 0.5, 0.002);
+}
+
 static void aovs_show_the_nearest_surface_of_half_alpha(void **state) {
     stage *s = stage_begin(state);
     add_square(s, blended(1, 1, 1, 0.49f), (vec3d){0}, 2);
@@ -194,6 +204,8 @@ int main(void) {
         ON_EVERY_PATH(further_layers_keep_their_coverage_and_mean_colour),
         ON_EVERY_PATH(crossing_and_coincident_layers_are_ordered_by_pixel),
         ON_EVERY_PATH(opaque_surfaces_hide_layers_but_not_their_decals),
+        ON_ALL_MODES(a_decal_shows_on_a_slanted_surface),
+        ON_PATH(a_decal_shows_on_a_slanted_surface, mesh),
         ON_EVERY_PATH(aovs_show_the_nearest_surface_of_half_alpha),
         ON_EVERY_PATH(large_images_are_blended_in_bands),
         ON_BOTH_MODES(thin_glass_shows_the_scene_and_the_environment),

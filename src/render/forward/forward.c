@@ -63,11 +63,15 @@ static void set_pipeline(frame *f, const vertex_draw *draw, uint32_t samples) {
 }
 
 // From last to first, since the first drawn wins a tie here and the last in the world must.
-static void draw_world(frame *f, const world *seen, const forward_targets *targets, gpu_forward_args args) {
+static void draw_world(frame *f, const view *seen, const forward_targets *targets, gpu_forward_args args) {
+    bool is_reversed = !seen->pinhole.orthographic;
     tuff_cmd_barrier(f->rec->cmd, TUFF_STAGE_ALL, TUFF_STAGE_ALL);
-    tuff_cmd_begin_pass(f->rec->cmd,
-                        &(tuff_pass_desc){.name = "forward", .colors = {{targets->color}}, .depth = {targets->depth}});
-    for (args.draw = seen->first_draw + seen->draw_count; args.draw-- > seen->first_draw;) {
+    tuff_cmd_begin_pass(f->rec->cmd, &(tuff_pass_desc){.name = "forward",
+                                                       .colors = {{targets->color}},
+                                                       .depth = {targets->depth, .clear = is_reversed ? 0.f : 1.f}});
+    tuff_cmd_set_depth(f->rec->cmd,
+                       &(tuff_depth_state){.compare = is_reversed ? TUFF_COMPARE_GREATER : TUFF_COMPARE_LESS});
+    for (args.draw = seen->world.first_draw + seen->world.draw_count; args.draw-- > seen->world.first_draw;) {
         vertex_draw draw;
         if (!hardware_describe_draw(f, args.draw, CLASS_OPAQUE | CLASS_MASKED, &draw)) continue;
         set_pipeline(f, &draw, targets->samples);
@@ -97,7 +101,7 @@ void forward_record(frame *f, const batch *b, const gpu_shade_args *args) {
         // Multisampling offsets the samples by itself.
         pass.center[0] = samples > 1 ? (float)seen->pinhole.cx : b->slices[pass.slice].center[0];
         pass.center[1] = samples > 1 ? (float)seen->pinhole.cy : b->slices[pass.slice].center[1];
-        draw_world(f, &seen->world, targets, pass);
+        draw_world(f, seen, targets, pass);
         unpack.first_slice = pass.slice;
         record_pixels(f->rec, &unpack_kernel, samples, RECORD_ARGS(f->rec, unpack), b->gpu.size, samples);
     }

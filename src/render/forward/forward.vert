@@ -29,5 +29,5 @@ void main() {
         if (!is_null(primitive.tangents)) tangent = tangent_to_world(instance, primitive.tangents.at[vertex]);
     }
     if (!is_null(primitive.colors)) color = primitive.colors.at[vertex];
-    uvs = vertex_uvs(draw.primitive, vertex);
+    uvs = inner_uvs = vertex_uvs(draw.primitive, vertex);
 }

@@ -17,7 +17,8 @@ void main() {
     gpu_slice slice = args.batch.slices.at[args.first_slice];
     uint place = pixel_index(args.batch.size, args.first_slice + at.z, at.xy);
     float stored = fetch(args.depth_texture, ivec3(at)).x;
-    float depth = slice.orthographic != 0u ? (1.0 - stored) / args.depth_scale : slice.near / stored;
-    args.visibility.at[place] = uvec2(0, stored > 0.0 ? depth_key(depth) : 0u);
-    args.colors.at[place] = fetch(args.color_texture, ivec3(at));
+    float depth = slice.orthographic != 0u ? stored / args.depth_scale : slice.near / stored;
+    vec4 color = fetch(args.color_texture, ivec3(at));
+    args.visibility.at[place] = uvec2(0, color.a > 0.0 ? depth_key(depth) : 0u);
+    args.colors.at[place] = color;
 }

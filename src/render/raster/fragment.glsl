@@ -51,9 +51,12 @@ Source source_by_id(uint slice, uint id) {
     return source;
 }
 
+Hit source_hit(Source source, uvec2 pixel) {
+    return hit_element(RASTER.batch.slices.at[source.slice], source.is_triangle, source.corners, pixel);
+}
+
 // The base colour and coverage. With `as_obstacle`, what lets light through counts as uncovered.
-vec4 source_color(Source source, uvec2 pixel, bool as_obstacle) {
-    Hit hit = hit_element(RASTER.batch.slices.at[source.slice], source.is_triangle, source.corners, pixel);
+vec4 source_color(Source source, Hit hit, bool as_obstacle) {
     Coordinates at = coordinates_at(source.uvs, hit, RASTER.batch.footprint);
     vec4 color = base_color_at(source.material, at, interpolate(source.colors, hit.weights));
     if (as_obstacle) color.a *= 1.0 - clearness_at(source.material, at);
@@ -62,7 +65,8 @@ vec4 source_color(Source source, uvec2 pixel, bool as_obstacle) {
 
 // Integer sums do not depend on the order of fragments.
 void add_to_tail(uint slice, uvec2 pixel, uint id) {
-    vec4 color = source_color(source_by_id(slice, id), pixel, true);
+    Source source = source_by_id(slice, id);
+    vec4 color = source_color(source, source_hit(source, pixel), true);
     uvec4 amounts = uvec4(vec4(clamp(color.rgb, 0.0, 1.0), 1) * -log(max(1.0 - color.a, 1e-4)) * TAIL_SCALE + 0.5);
     for (uint i = 0u; i < 4u; i++) {
         uint place = layer_index(RASTER.batch, RASTER.layers, MAX_LAYERS + i / 2u, slice, pixel);
@@ -121,13 +125,20 @@ float least_coverage(uint slice) {
     return float((bitfieldReverse(sample_index) ^ 0x7fffffffu) >> 16) / 65536.0 + 1.0 / 65536.0;
 }
 
+// How far rounding and snapping can put a layer behind an opaque surface in its own plane.
+float decal_allowance(Source source, Hit hit) {
+    vec3 depths = transpose(source.corners)[2] - hit.depth;
+    return 2e-6 * hit.depth + (abs(dot(depths, hit.weights_dx)) + abs(dot(depths, hit.weights_dy))) / 100.0;
+}
+
 void put_fragment(Source source, uvec2 pixel, float depth) {
     uint key = depth_key(depth), place = pixel_index(RASTER.batch.size, source.slice, pixel);
     if (has_feature(RASTER_READS_ALPHA)) {
-        // Looking first saves reading the texture. A layer a few roundings behind still shows, as a decal should.
+        // Looking first saves reading the texture.
+        Hit hit = source_hit(source, pixel);
         uint nearest = RASTER.target.at[TARGET == TARGET_SHADOW ? place : 2u * place + 1u];
-        if (key < nearest - (TARGET == TARGET_LAYERS ? min(nearest, 16u) : 0u)) return;
-        float coverage = source_color(source, pixel, TARGET == TARGET_SHADOW).a;
+        if (depth - (TARGET == TARGET_LAYERS ? decal_allowance(source, hit) : 0.0) > key_depth(nearest)) return;
+        float coverage = source_color(source, hit, TARGET == TARGET_SHADOW).a;
         if (TARGET == TARGET_LAYERS ? coverage <= 0.0 : coverage < least_coverage(source.slice)) return;
     }
     if (TARGET == TARGET_SHADOW) atomicMax(RASTER.target.at[place], key);

@@ -95,8 +95,10 @@ static void remember(resident_material *material, const gpu_material *gpu) {
 
 static void summarise(materials *set) {
     set->classes = set->opaque_features = set->layered_features = 0;
+    set->has_blending = false;
     for (const resident_material *m = set->items; m < set->items + set->count; m++) {
         if (!m->is_used) continue;
+        set->has_blending |= (m->flags & MATERIAL_ALPHA_BLEND) != 0;
         set->classes |= m->flags & (CLASS_OPAQUE | CLASS_MASKED | CLASS_LAYERED);
         *(m->flags & CLASS_LAYERED ? &set->layered_features : &set->opaque_features) |= m->features;
     }

@@ -18,6 +18,7 @@ typedef struct materials {
     map_textures textures;
     // Over the materials in use.
     uint32_t classes, opaque_features, layered_features;
+    bool has_blending;
 } materials;
 
 static inline uint32_t materials_features(const materials *set) {

@@ -36,6 +36,7 @@ SHARED_READ_POINTER(TracedWorlds, gpu_traced_world, 8);
 #define RAY_SEEKS_GUIDES (1u << 18) // it has met only mirrors, so the denoiser sees what it sees
 #define RAY_TO_LAMP (1u << 19)      // a shadow ray that transmissive surfaces let through
 #define RAY_SEEKS_LAYERS (1u << 20) // the rasteriser has found the opaque surfaces
+#define RAY_SEEKS_DECALS (1u << 21) // a layer at the depth of what it hits comes first
 
 // For a shadow ray, `weight` is the light that it brings if it gets through.
 SHARED_STRUCT(gpu_ray) {
@@ -46,8 +47,7 @@ SHARED_STRUCT(gpu_ray) {
     vec3 weight;
     float density; // of its direction; 0 where no light could have been sampled instead
     uint state;
-    uint medium; // the material that it is inside, plus one
-    uvec2 unused;
+    uvec3 media; // the materials that it is inside, plus one, the innermost first
 };
 SHARED_POINTER(Rays, gpu_ray, 16);
 

@@ -99,8 +99,8 @@ vec3 origin_towards(Vertex v, vec3 direction) {
 
 void queue_shadow_ray(uint queue, gpu_ray ray, vec3 origin, LightSample light, vec3 scattered, uint state) {
     vec3 weight = ray.weight * light.light * scattered;
-    if (ray.medium != 0u && light.reach < FARTHEST) weight *= exp(-args.batch.scene.materials.at[ray.medium - 1u].absorption * light.reach);
-    if (is_sound(weight)) queue_ray(queue, gpu_ray(origin, light.reach, light.direction, ray.path, weight, 0.0, state, 0u, uvec2(0)));
+    if (ray.media.x != 0u && light.reach < FARTHEST) weight *= exp(-args.batch.scene.materials.at[ray.media.x - 1u].absorption * light.reach);
+    if (is_sound(weight)) queue_ray(queue, gpu_ray(origin, light.reach, light.direction, ray.path, weight, 0.0, state, uvec3(0)));
 }
 
 // No ray can hit a punctual light, so its shadow rays pass through glass. Only the camera also sees it glow in glass:
@@ -150,7 +150,7 @@ void scatter(inout gpu_ray ray, Vertex v, float choice) {
         ray.weight *= v.lobes.transmitted / v.chances[LOBE_TRANSMISSION];
         ray.density = 0.0;
         crosses = dot(ray.direction, v.lobes.frame[2]) < 0.0;
-        if (crosses && v.material.thickness > 0.0) ray.medium = v.material.is_back ? 0u : v.surface.material + 1u;
+        if (crosses && v.material.thickness > 0.0) ray.media = v.material.is_back ? uvec3(ray.media.yz, 0) : uvec3(v.surface.material + 1u, ray.media.xy);
     } else {
         ray.direction = sample_reflection(v.lobes, lobe, random);
         ray.density = reflection_density(v.lobes, v.chances, ray.direction);
@@ -164,8 +164,8 @@ void scatter(inout gpu_ray ray, Vertex v, float choice) {
     ray.direction = unit_or(ray.direction, v.material.face_normal);
     ray.origin = origin_towards(v, ray.direction);
     ray.reach = has_feature(FEATURE_LINES) && crosses && (ray.state & RAY_FROM_CAMERA) != 0u ? reach_to_line(ray, v) : FARTHEST;
-    ray.state &= ~(RAY_CULLS_BACKS | RAY_SEEKS_LAYERS);
-    if ((ray.state & RAY_FROM_CAMERA) != 0u && ray.medium == 0u) ray.state |= RAY_CULLS_BACKS;
+    ray.state &= ~(RAY_CULLS_BACKS | RAY_SEEKS_LAYERS | RAY_SEEKS_DECALS);
+    if ((ray.state & RAY_FROM_CAMERA) != 0u && ray.media.x == 0u) ray.state |= RAY_CULLS_BACKS;
 }
 
 void advance(gpu_ray ray, uvec4 traced) {
@@ -183,9 +183,9 @@ void advance(gpu_ray ray, uvec4 traced) {
     bool is_volume = has_flag(material_pointer(args.batch.scene, v.surface.material), MATERIAL_VOLUME);
     v.material = material_at(args.batch.scene, v.surface, is_volume || (ray.state & RAY_CULLS_BACKS) == 0u);
     // An eye that sees a volume's back is inside it.
-    if (is_first && is_volume && v.material.is_back) ray.medium = v.surface.material + 1u;
-    if (has_feature(FEATURE_TRANSMISSION) && ray.medium != 0u)
-        ray.weight *= exp(-args.batch.scene.materials.at[ray.medium - 1u].absorption * distance(ray.origin, v.surface.position));
+    if (is_first && is_volume && v.material.is_back) ray.media.x = v.surface.material + 1u;
+    if (has_feature(FEATURE_TRANSMISSION) && ray.media.x != 0u)
+        ray.weight *= exp(-args.batch.scene.materials.at[ray.media.x - 1u].absorption * distance(ray.origin, v.surface.position));
     if (v.material.is_unlit) {
         add_light(ray, unlit_color(v.material));
         return;

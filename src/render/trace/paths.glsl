@@ -13,14 +13,14 @@ void store_ray(Rays rays, uint index, gpu_ray ray) {
     words.at[4u * index] = floatBitsToUint(vec4(ray.origin, ray.reach));
     words.at[4u * index + 1u] = uvec4(floatBitsToUint(ray.direction), ray.path);
     words.at[4u * index + 2u] = floatBitsToUint(vec4(ray.weight, ray.density));
-    words.at[4u * index + 3u] = uvec4(ray.state, ray.medium, 0, 0);
+    words.at[4u * index + 3u] = uvec4(ray.state, ray.media);
 }
 
 gpu_ray load_ray(uint index) {
     Hits words = Hits(args.rays);
     vec4 first = uintBitsToFloat(words.at[4u * index]), third = uintBitsToFloat(words.at[4u * index + 2u]);
     uvec4 second = words.at[4u * index + 1u], fourth = words.at[4u * index + 3u];
-    return gpu_ray(first.xyz, first.w, uintBitsToFloat(second.xyz), second.w, third.xyz, third.w, fourth.x, fourth.y, fourth.zw);
+    return gpu_ray(first.xyz, first.w, uintBitsToFloat(second.xyz), second.w, third.xyz, third.w, fourth.x, fourth.yzw);
 }
 
 struct Sample {
@@ -47,6 +47,9 @@ Element hit_triangle(uint draw, uint triangle) {
 }
 
 vec3 corner_weights(vec2 barycentrics) { return vec3(1.0 - barycentrics.x - barycentrics.y, barycentrics); }
+
+// Depths this close, as a share of themselves, differ only by rounding.
+const float SAME_DEPTH = 4e-6;
 
 // A shadow ray sums the optical depth of what it passes as integers, so that the order of hits does not matter.
 const float DEPTH_SCALE = 65536.0;

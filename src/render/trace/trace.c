@@ -32,7 +32,7 @@ enum {
     // The paths in one submission: tens of milliseconds on a desktop GPU, far below its watchdog's two seconds.
     GPU_PART = 1 << 22,
     CPU_PART = 1 << 18,
-    GLASS_WAVES = 8, // passing through glass is not a bounce, but takes a wave
+    GLASS_WAVES = 24, // passing through glass is not a bounce, but takes a wave
 };
 
 static void record_queue(frame *f, gpu_trace_args args, uint32_t queue, tuff_address wave) {
@@ -58,11 +58,11 @@ static void record_waves(frame *f, gpu_trace_args args, uint32_t variant, bool t
     tuff_cmd_barrier(rec->cmd, TUFF_STAGE_INDIRECT, TUFF_STAGE_COMPUTE);
     record_clear(rec, args.wave, waves_size);
     record_barrier(rec);
+    tuff_address hits = args.hits;
+    if (!traces_camera_rays) args.hits = 0;
     record_row(rec, &camera_kernel, 0, RECORD_ARGS(rec, args), args.path_count);
     see_kernel_results(f);
 
-    tuff_address hits = args.hits;
-    if (!traces_camera_rays) args.hits = 0;
     gpu_trace_args totals = args;
     for (; args.wave_index < wave_count; args.wave_index++) {
         if (args.hits) record_queue(f, args, QUEUE_PATHS, args.wave);
@@ -128,7 +128,10 @@ static gpu_trace_args describe(frame *f, const batch *b) {
         args.slice = slice_of(&f->views[0], b->gpu.size, (sample_offset){0});
         args.old_slice = history->slice;
     }
-    if (r->mode == TUFF_MODE_HYBRID) args.first_state |= RAY_SEEKS_LAYERS;
+    if (r->mode == TUFF_MODE_HYBRID)
+        args.first_state |= RAY_SEEKS_LAYERS;
+    else if (f->scene->materials.has_blending)
+        args.first_state |= RAY_SEEKS_DECALS;
     if (denoise_needs_guides(f)) args.first_state |= RAY_SEEKS_GUIDES;
     return args;
 }

@@ -1,7 +1,8 @@
 #version 460
 // A shadow ray has reached its light.
 #extension GL_EXT_ray_tracing : require
+#include "render/trace/payload.glsl"
 
-layout(location = 0) rayPayloadInEXT uvec4 payload;
+layout(location = 0) rayPayloadInEXT Payload payload;
 
-void main() { payload.w = 1u; }
+void main() { payload.words.w = 1u; }
