@@ -71,7 +71,11 @@ static uint64_t cpu_ns_of(const program *run) {
 static bool is_idle(const program *run) {
     uint64_t before = cpu_ns_of(run);
     tuff_os_sleep_ns(200000000);
+#ifdef __SANITIZE_THREAD__
+    return cpu_ns_of(run) - before < 2000000; // the sanitiser has a thread that wakes by itself
+#else
     return cpu_ns_of(run) == before;
+#endif
 }
 
 static void await_idle(const program *run) {
