@@ -133,7 +133,7 @@ static tuff_status run_case(bench *b, const void *argument) {
         job.total_size = TUFF_MIN(job.total_size, 4 * TUFF_MIB);
         job.piece_size = TUFF_MIN(job.piece_size, job.total_size);
     }
-    uint32_t places = job.total_size ? (uint32_t)(job.total_size / job.piece_size) : job.count + 1;
+    uint32_t places = TUFF_MAX(job.total_size ? (uint32_t)(job.total_size / job.piece_size) : 1, job.count);
     uint32_t *numbers = calloc(2 * (size_t)places, sizeof *numbers);
     job.host = job.total_size ? aligned_alloc(2 * TUFF_MIB, job.total_size) : NULL;
     tuff_status status = numbers && (job.host || !job.total_size) ? TUFF_OK : TUFF_FAIL_MEMORY("the case");
@@ -141,7 +141,7 @@ static tuff_status run_case(bench *b, const void *argument) {
         uint64_t state = 1;
         if (job.host) memset(job.host, 1, job.total_size);
         shuffle(numbers, places, &state);
-        shuffle(numbers + places, TUFF_MIN(job.count, places), &state);
+        shuffle(numbers + places, job.count, &state);
         for (uint32_t i = 0; job.workload == GPU_ALLOCATIONS && i < job.count; i++)
             numbers[i] = 256 * (1 + next_random(&state) % 256);
         job.numbers = numbers;

@@ -160,7 +160,7 @@ struct tuff_cmd {
 };
 
 // A list's life: open, finish, send any number of times, close. Sending needs the submit_lock.
-tuff_status gpu_cmd_open(tuff_device *device, gpu_queue *queue, tuff_queue named, gpu_cmd_kind kind, tuff_cmd **cmd);
+tuff_status gpu_cmd_open(tuff_device *device, gpu_queue *queue, tuff_queue named, gpu_cmd_kind kind, tuff_cmd **made);
 tuff_status gpu_cmd_finish(tuff_cmd *cmd);
 tuff_status gpu_cmd_send(tuff_cmd *cmd, uint64_t value);
 void gpu_cmd_close(tuff_cmd *cmd);

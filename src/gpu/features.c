@@ -107,26 +107,26 @@ static const struct {
     LINK(diagnostics, DIAGNOSTICS_CONFIG_FEATURES_NV, TUFF_FEATURE_NVIDIA_DIAGNOSTICS),
 };
 
-#define FLOOR(group, member) {AT(group.member), #member}
+#define FLOOR(member) {AT(member), #member}
 static const struct {
     size_t flag;
     const char *name;
 } floor_flags[] = {
-    FLOOR(core.features, shaderInt64),
-    FLOOR(core.features, independentBlend),
-    FLOOR(core.features, imageCubeArray),
-    FLOOR(core.features, multiDrawIndirect),
-    FLOOR(core.features, drawIndirectFirstInstance),
-    FLOOR(v11, shaderDrawParameters),
-    FLOOR(v12, bufferDeviceAddress),
-    FLOOR(v12, scalarBlockLayout),
-    FLOOR(v12, runtimeDescriptorArray),
-    FLOOR(v12, descriptorBindingPartiallyBound),
-    FLOOR(v12, descriptorBindingUpdateUnusedWhilePending),
-    FLOOR(v12, descriptorBindingSampledImageUpdateAfterBind),
-    FLOOR(v12, descriptorBindingStorageImageUpdateAfterBind),
-    FLOOR(v12, shaderSampledImageArrayNonUniformIndexing),
-    FLOOR(v12, shaderStorageImageArrayNonUniformIndexing),
+    FLOOR(core.features.shaderInt64),
+    FLOOR(core.features.independentBlend),
+    FLOOR(core.features.imageCubeArray),
+    FLOOR(core.features.multiDrawIndirect),
+    FLOOR(core.features.drawIndirectFirstInstance),
+    FLOOR(v11.shaderDrawParameters),
+    FLOOR(v12.bufferDeviceAddress),
+    FLOOR(v12.scalarBlockLayout),
+    FLOOR(v12.runtimeDescriptorArray),
+    FLOOR(v12.descriptorBindingPartiallyBound),
+    FLOOR(v12.descriptorBindingUpdateUnusedWhilePending),
+    FLOOR(v12.descriptorBindingSampledImageUpdateAfterBind),
+    FLOOR(v12.descriptorBindingStorageImageUpdateAfterBind),
+    FLOOR(v12.shaderSampledImageArrayNonUniformIndexing),
+    FLOOR(v12.shaderStorageImageArrayNonUniformIndexing),
 };
 
 // Every other flag that the adapter has is switched on, so that foreign SPIR-V runs. These cost time, or would need
@@ -206,7 +206,8 @@ void gpu_features_query(const gpu_instance *instance, const gpu_functions *vk, g
 void gpu_features_check(const tuff_device_desc *desc, gpu_adapter *adapter) {
     for (size_t i = 0; i < TUFF_COUNT(floor_flags); i++)
         if (!*flag_at(&adapter->features, floor_flags[i].flag))
-            gpu_adapter_reject(adapter, "it lacks %s, which Tuff needs; " ANY_DESKTOP " qualify", floor_flags[i].name);
+            gpu_adapter_reject(adapter, "it lacks %s, which Tuff needs; " ANY_DESKTOP " qualify",
+                               strrchr(floor_flags[i].name, '.') + 1);
     tuff_features usable = without_unmet_needs(adapter->info.features & ~desc->disabled_features);
     for (size_t i = 0; i < 64; i++) {
         if (!(desc->required_features & ~usable & bit(i))) continue;

@@ -241,7 +241,8 @@ tuff_status tuff_pipeline_destroy(tuff_device *device, tuff_pipeline pipeline) {
     GPU_TRY(gpu_device_check(device));
     tuff_mutex_lock(&device->pipelines.lock);
     gpu_pipeline *found = gpu_object_find(device, GPU_PIPELINE, pipeline.id);
-    bool is_last = found && found->creations && --found->creations == 0;
+    bool is_last = found && found->creations == 1;
+    if (found && found->creations) found->creations--;
     if (is_last) gpu_map_remove(&device->pipelines.pipelines, &found->node);
     tuff_mutex_unlock(&device->pipelines.lock);
     if (!found) return gpu_blame(__func__, TUFF_ERROR_USAGE);

@@ -132,14 +132,14 @@ static tuff_status create_staging(tuff_device *device) {
 static tuff_status make_room(upload *work, uint64_t size, uint64_t alignment, char **bytes) {
     tuff_device *device = work->device;
     gpu_uploads *uploads = &device->uploads;
-    if (size && !uploads->staging.id) TUFF_TRY(create_staging(device));
+    if (bytes && !uploads->staging.id) TUFF_TRY(create_staging(device));
     for (uint64_t offset = 0;;) {
         if (uploads->queue != work->queue || uploads->steps.count >= MAX_STEPS ||
             uploads->batch_size >= piece_size(uploads))
             TUFF_TRY(gpu_uploads_flush_locked(device));
         if (!TUFF_ARRAY_RESERVE(&uploads->steps, uploads->steps.count + 1)) return TUFF_ERROR_OUT_OF_MEMORY;
         uploads->queue = work->queue;
-        if (!size) return TUFF_OK;
+        if (!bytes) return TUFF_OK;
         uint64_t sent = uploads->end_batch - uploads->first_batch;
         if (sent < GPU_MAX_BATCHES && gpu_ring_take(&uploads->ring, size, alignment, &offset)) {
             gpu_place start = uploads->staging_place;
@@ -189,7 +189,8 @@ static tuff_status stage_memory(upload *work, const char *data, uint64_t size) {
         TUFF_TRY(make_room(work, piece, piece < 1024 ? 16 : 64, &bytes));
         gpu_copy_bytes(bytes, data, piece, total);
         add_step(work);
-        if (!(size -= piece)) return TUFF_OK;
+        size -= piece;
+        if (!size) return TUFF_OK;
         data += piece;
         to->offset += piece;
         to->address += piece;

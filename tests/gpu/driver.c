@@ -44,7 +44,7 @@ static struct {
 } real;
 
 static bool runs_out(void) {
-    return fake.fail_in > 0 && --fake.fail_in == 0;
+    return fake.fail_in > 0 && atomic_fetch_sub(&fake.fail_in, 1) == 1;
 }
 
 #define UNLESS_OUT(call) (runs_out() ? VK_ERROR_OUT_OF_DEVICE_MEMORY : (call))

@@ -12,7 +12,7 @@ static atomic_int fail_in;
 
 static bool runs_out(void) {
     allocations++;
-    return fail_in > 0 && --fail_in == 0;
+    return fail_in > 0 && atomic_fetch_sub(&fail_in, 1) == 1;
 }
 
 // The linker sends the library's calls here.
@@ -91,7 +91,7 @@ TEST(the_ring_never_hands_out_bytes_that_are_in_use) {
         bool is_used[CAPACITY] = {0};
         struct {
             uint64_t offset, size, head;
-        } taken[MOST];
+        } taken[MOST] = {0};
         uint64_t first = 0, end = 0, state_of_random = seed;
         for (int step = 0; step < 3000; step++) {
             uint64_t size = 1 + random_below(&state_of_random, step % 10 ? 100 : CAPACITY), offset;

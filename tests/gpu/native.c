@@ -125,8 +125,10 @@ typedef struct cuda_point {
 
 enum { CUDA_OPAQUE_FD = 1, CUDA_DEDICATED = 1, CUDA_TIMELINE_FD = 9 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): both lists bring their own
 #define CUDA(name, parameters, arguments)                                                                              \
     assert_int_equal(((int(*) parameters)tuff_os_library_function(cuda, #name))arguments, 0)
+// NOLINTEND(bugprone-macro-parentheses)
 
 TEST(cuda_reads_and_writes_exported_memory_in_step_with_a_timeline) {
     tuff_device *gpu = test_gpu();

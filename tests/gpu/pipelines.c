@@ -152,7 +152,7 @@ TEST(bad_shaders_are_refused_with_a_reason) {
     assert_fails(try_shader(gpu, (tuff_shader){words_comp_spv, sizeof words_comp_spv, "mian"}), TUFF_ERROR_DATA,
                  "no entry point \"mian\"");
     assert_fails(try_shader(gpu, shape_desc().vertex), TUFF_ERROR_DATA, "no entry point \"main\" for that stage");
-    for (uint64_t size = 0; size < sizeof words_comp_spv; size += 3)
+    for (uint64_t size = 0; size < words_desc().shader.size; size += 3)
         assert_fails(try_shader(gpu, (tuff_shader){words_comp_spv, size, NULL}), TUFF_ERROR_DATA, NULL);
 
     uint32_t changed[TUFF_COUNT(words_comp_spv)];

@@ -83,7 +83,7 @@ TEST(random_overlapping_uploads_wrap_a_small_ring_and_match_a_model) {
         else
             desc.data = source + from;
         assert_ok(tuff_upload_with(gpu, &desc).status);
-        memcpy(model + to, desc.data ? desc.data : model + from, size);
+        memcpy(model + to, (desc.from ? model : source) + from, size);
         if (step % 500 == 0) assert_holds(gpu, memory.gpu, model, total);
     }
     free(model);
