@@ -103,18 +103,9 @@ static tuff_status record_and_submit(const frame *f, ring_slot *slot) {
     return f->rec->is_rehearsal ? record(*f, slot, false) : TUFF_OK;
 }
 
-// The transfer queue copies one request while the next is drawn.
-static tuff_status submit_copy(tuff_device *device, ring_slot *slot, uint64_t size) {
-    tuff_cmd *cmd = tuff_cmd_begin(device, TUFF_QUEUE_TRANSFER);
-    if (!cmd) return tuff_last_status();
-    tuff_cmd_wait(cmd, slot->ticket);
-    tuff_cmd_copy(cmd, slot->on_host.gpu, slot->on_device.gpu, size);
-    slot->ticket = tuff_submit(cmd);
-    return slot->ticket.status;
-}
-
-// A caller that is about to wait gains nothing from a second queue, so its shaders write straight to host memory.
-static tuff_status submit(tuff_renderer *renderer, const tuff_request *request, bool caller_waits) {
+// Shaders write straight to host memory. On an H100, a copy on the transfer queue holds up the next request for
+// longer than it saves.
+static tuff_status submit(tuff_renderer *renderer, const tuff_request *request) {
     ring *slots = &renderer->ring;
     tuff_device *device = renderer->rec.device;
     if (slots->submitted - slots->answered == TUFF_RENDER_SLOTS)
@@ -144,21 +135,17 @@ static tuff_status submit(tuff_renderer *renderer, const tuff_request *request, 
     renderer->last_mode = r->mode;
 
     ring_slot *slot = &slots->slots[slots->submitted % TUFF_RENDER_SLOTS];
-    bool is_copied = !r->keep_on_gpu && !caller_waits && tuff_queue_is_real(device, TUFF_QUEUE_TRANSFER);
-    bool is_on_device = r->keep_on_gpu || is_copied;
+    tuff_memory *own = r->keep_on_gpu ? &slot->on_device : &slot->on_host;
     TUFF_TRY(reserve(device, &slot->figures, sizeof(figures), TUFF_MEMORY_READBACK));
-    const tuff_memory *written = r->into.id ? &r->into : is_on_device ? &slot->on_device : &slot->on_host;
-    if (written == &slot->on_device) TUFF_TRY(reserve(device, &slot->on_device, size, TUFF_MEMORY_GPU));
-    if (!r->keep_on_gpu) TUFF_TRY(reserve(device, &slot->on_host, size, TUFF_MEMORY_READBACK));
+    if (!r->into.id) TUFF_TRY(reserve(device, own, size, r->keep_on_gpu ? TUFF_MEMORY_GPU : TUFF_MEMORY_READBACK));
     slot->result =
         (tuff_result){.id = slots->submitted + 1, .user = r->user, .view_count = r->view_count, .samples = r->samples};
-    place_outputs(&slot->result, r, written, r->keep_on_gpu ? NULL : slot->on_host.cpu);
+    place_outputs(&slot->result, r, r->into.id ? &r->into : own, r->keep_on_gpu ? NULL : own->cpu);
 
     tuff_status status = record_and_submit(&f, slot);
     bool is_refused = status == TUFF_ERROR_UNSUPPORTED || status == TUFF_ERROR_SYSTEM;
     if (is_refused && request_fall_back(&f, tuff_last_error())) status = record_and_submit(&f, slot);
     TUFF_TRY(status);
-    if (is_copied) TUFF_TRY(submit_copy(device, slot, size));
 
     slot->result.mode = r->mode;
     if (f.rasteriser != RASTERISER_VERTEX)
@@ -202,7 +189,7 @@ static tuff_status named(const char *call, tuff_status status) {
 
 tuff_status tuff_render_submit(tuff_renderer *renderer, const tuff_request *request, uint64_t *id) {
     if (!renderer || !request) return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: the renderer or the request is NULL", __func__);
-    TUFF_TRY(named(__func__, submit(renderer, request, false)));
+    TUFF_TRY(named(__func__, submit(renderer, request)));
     if (id) *id = renderer->ring.submitted;
     return TUFF_OK;
 }
@@ -218,6 +205,6 @@ tuff_status tuff_render(tuff_renderer *renderer, const tuff_request *request, tu
     if (renderer->ring.answered != renderer->ring.submitted)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: earlier requests are unanswered; call tuff_render_wait first",
                          __func__);
-    TUFF_TRY(named(__func__, submit(renderer, request, true)));
+    TUFF_TRY(named(__func__, submit(renderer, request)));
     return named(__func__, answer_promptly(renderer, result));
 }
