@@ -343,7 +343,8 @@ static void a_volume_absorbs_along_the_path_inside(void **state) {
     stage *s = stage_begin(state);
     tuff_material tinted = model_plastic(NULL, 1, 1, 1, 0);
     tinted.transmission = 1;
-    tinted.thickness = 9; // only says that it is a volume
+    tinted.thickness = 9; // only says that it is a volume, and its map says nothing
+    tinted.maps[TUFF_MAP_THICKNESS] = add_map(s, 1, 1, (const uint8_t[]){0, 0, 0, 255});
     tinted.attenuation_distance = 0.25f;
     tinted.attenuation_color[1] = 0.5f;
     add_square(s, tinted, (vec3d){0}, 2);

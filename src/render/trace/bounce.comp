@@ -182,6 +182,7 @@ void advance(gpu_ray ray, uvec4 traced) {
     }
     bool is_volume = has_flag(material_pointer(args.batch.scene, v.surface.material), MATERIAL_VOLUME);
     v.material = material_at(args.batch.scene, v.surface, is_volume || (ray.state & RAY_CULLS_BACKS) == 0u);
+    v.material.thickness = float(is_volume); // rays measure the way themselves, whatever a thickness map says
     // An eye that sees a volume's back is inside it.
     if (is_first && is_volume && v.material.is_back) ray.media.x = v.surface.material + 1u;
     if (has_feature(FEATURE_TRANSMISSION) && ray.media.x != 0u)
