@@ -33,8 +33,8 @@ void cull_draw(uint slice_index, uint offset) {
     uint64_t first;
     ADD_TO_TALLY(args.counters.at[0].item_tally, primitive.meshlet_count, place, first);
     args.items.at[place] = gpu_item(uint(first), slice_index, slice.first_draw + offset, overhangs);
-    uint groups = subgroupMax(divide_up(uint(first) + primitive.meshlet_count, GROUP_SIZE));
-    if (subgroupElect()) REQUEST_GROUPS(args.counters.at[0].meshlet_groups, groups);
+    uvec2 groups = (uint(first) + uvec2(0, primitive.meshlet_count) + GROUP_SIZE - 1u) / GROUP_SIZE;
+    REQUEST_GROUPS(args.counters.at[0].meshlet_groups, groups.x, groups.y);
 }
 
 void main() {

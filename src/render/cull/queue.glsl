@@ -8,10 +8,16 @@
 
 #include "render/shared/math.glsl"
 
-// Makes an indirect dispatch at least `count` groups long.
-#define REQUEST_GROUPS(groups, count)                                                                                  \
-    if (groups.x < min(count, MAX_GROUPS)) {                                                                           \
-        atomicMax(groups.x, min(count, MAX_GROUPS));                                                                   \
+// Up to a sixteenth more than `count`. There are few such numbers, so few threads need an atomic to raise one.
+uint rounded_groups(uint count) {
+    uint step = 1u << max(findMSB(count) - 4, 0);
+    return count >= MAX_GROUPS ? MAX_GROUPS : (count + step - 1u) & ~(step - 1u);
+}
+
+// For a thread that has raised the groups that an indirect dispatch needs.
+#define REQUEST_GROUPS(groups, before, after)                                                                          \
+    if (rounded_groups(after) > rounded_groups(before)) {                                                              \
+        atomicMax(groups.x, rounded_groups(after));                                                                    \
         groups.y = 1u;                                                                                                 \
         groups.z = 1u;                                                                                                 \
     }
@@ -36,7 +42,7 @@ uint reserve_job(Counters counters) {
     uint count = subgroupBallotBitCount(callers), first = 0u;
     if (subgroupElect()) {
         first = atomicAdd(counters.at[0].job_count, count);
-        REQUEST_GROUPS(counters.at[0].job_groups, first + count);
+        REQUEST_GROUPS(counters.at[0].job_groups, first, first + count);
     }
     return subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(callers);
 }
@@ -45,7 +51,7 @@ uint reserve_job(Counters counters) {
 void queue_coarse_job(Counters counters, Words coarse_jobs, uint job) {
     uint place = atomicAdd(counters.at[0].coarse_count, 1u);
     coarse_jobs.at[place] = job;
-    REQUEST_GROUPS(counters.at[0].coarse_groups, place + 1u);
+    REQUEST_GROUPS(counters.at[0].coarse_groups, place, place + 1u);
 }
 
 #endif

@@ -36,13 +36,9 @@ void queue_triangle(uint job_index, gpu_job job, gpu_draw draw, uint element, Co
         ADD_TO_TALLY(args.counters.at[0].large_tally, tiles, place, first);
     if (place < args.large_capacity && first < 1ul << 31) {
         args.large_triangles.at[place] = gpu_large_triangle(t, uint(first), job_index << ELEMENT_BITS | element);
-        uvec2 ends = subgroupMax(uvec2(place + 1u, uint(first) + tiles));
-        if (subgroupElect()) {
-            atomicMax(args.counters.at[0].large_count, ends.x);
-            atomicMax(args.counters.at[0].tile_count, ends.y);
-            REQUEST_GROUPS(args.counters.at[0].tile_groups, ends.y);
-        }
+        REQUEST_GROUPS(args.counters.at[0].tile_groups, uint(first), uint(first) + tiles);
     } else {
+        if (place < args.large_capacity) atomicMax(args.counters.at[0].places_refused, args.large_capacity - place);
         // A full queue means that there are triangles enough to keep every thread busy with its own.
         Source source = source_in_draw(job.slice, draw, job.meshlet, element);
         for (uint tile = 0u; tile < tiles; tile++) fill_tile(t, source, box, tile, ivec2(0), 1);
@@ -136,6 +132,7 @@ void draw_element(uint job_index, uint element) {
 
 void main() {
     uint place = gl_WorkGroupID.x;
+    if (place >= args.counters.at[0].coarse_count) return;
     do {
         draw_element(args.coarse_jobs.at[place], gl_LocalInvocationID.x);
         place += gl_NumWorkGroups.x;

@@ -57,6 +57,7 @@ void main() {
     uint job_index = gl_WorkGroupID.x, job_count = args.counters.at[0].job_count, set = 0u;
     if (gl_LocalInvocationID.x < 2u) passed_on[gl_LocalInvocationID.x] = ~0u;
     if (gl_GlobalInvocationID.x == 0u) args.work_done.at[0].meshlets += uint64_t(job_count);
+    if (job_index >= job_count) return;
     do {
         draw_meshlet(job_index, set);
         set ^= 1u;

@@ -4,9 +4,9 @@
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 
-uint find_triangle(uint tile) {
+uint find_triangle(uint tile, uint triangle_count) {
     uint low = 0u;
-    for (uint count = args.counters.at[0].large_count; count > 1u;) {
+    for (uint count = triangle_count; count > 1u;) {
         uint step = count / 2u;
         if (args.large_triangles.at[low + step].first_tile <= tile) low += step;
         count -= step;
@@ -15,10 +15,13 @@ uint find_triangle(uint tile) {
 }
 
 void main() {
-    uint total = args.counters.at[0].tile_count, run = divide_up(total, gl_NumWorkGroups.x);
+    uint count = min(tally_count(args.counters.at[0].large_tally), args.large_capacity - args.counters.at[0].places_refused);
+    gpu_large_triangle last = args.large_triangles.at[count - 1u];
+    uint total = last.first_tile + tile_count(pixel_box(last.triangle.a, last.triangle.b, last.triangle.c));
+    uint run = divide_up(total, gl_NumWorkGroups.x);
     uint tile = gl_WorkGroupID.x * run, end = min(tile + run, total);
     if (tile >= end) return;
-    uint index = find_triangle(tile);
+    uint index = find_triangle(tile, count);
     do {
         gpu_large_triangle large = args.large_triangles.at[index++];
         gpu_job job = args.jobs.at[large.job_and_element >> ELEMENT_BITS];

@@ -77,7 +77,7 @@ SHARED_POINTER(LargeTriangles, gpu_large_triangle, 16);
 #define TALLY_BITS 36u
 SHARED_STRUCT(gpu_counters) {
     uint64_t item_tally, large_tally;
-    uint job_count, coarse_count, large_count, tile_count;
+    uint job_count, coarse_count, places_refused, unused; // at the end of the large triangles, for too many tiles
     uvec4 meshlet_groups, job_groups, coarse_groups, tile_groups;
 };
 SHARED_POINTER(Counters, gpu_counters, 16);
