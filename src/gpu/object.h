@@ -29,10 +29,8 @@ typedef struct gpu_object {
     struct gpu_object *next;
     uint32_t index;
     gpu_kind kind;
-    union {
-        uint64_t last_pin;               // while pins hold it
-        uint64_t after[GPU_QUEUE_COUNT]; // then: the timeline values that it waits for
-    };
+    uint64_t last_pin;               // while pins hold it
+    uint64_t after[GPU_QUEUE_COUNT]; // then: the timeline values that it waits for
 } gpu_object;
 
 typedef struct gpu_kind_info {
