@@ -6,16 +6,31 @@
 #include "base/parallel.h"
 #include "gpu/cmd.h"
 
-enum { MAX_STEPS = 4096 };
+enum { MAX_STEPS = 4096, MAX_PUT_OFF = 1024, LARGEST_PUT_OFF = 64 << 10 };
 #define DEFAULT_STAGING_SIZE (32 * TUFF_MIB)
 // From here on the copy engine's speed outweighs a hand-over between queues.
 #define LARGE_COPY_SIZE TUFF_MIB
+
+typedef struct small_copy {
+    void *to;
+    const void *from;
+    uint64_t size;
+} small_copy;
+
+// Copies into the staging ring that wait until they are enough for several threads. They are made before their batch
+// can be sent: before a flush, and before the lock is let go.
+typedef struct put_off {
+    small_copy copies[MAX_PUT_OFF];
+    size_t count, share;
+    uint64_t size;
+} put_off;
 
 typedef struct upload {
     tuff_device *device;
     gpu_queue *named, *queue; // the caller's, and the one that does the work
     bool is_streaming, skips_ahead;
     gpu_recent recent;
+    put_off *later;
     gpu_step step;
     tuff_ticket ticket;
 } upload;
@@ -48,13 +63,44 @@ static tuff_status copy_share(void *context, size_t index) {
 }
 
 // One core of a server copies 5 to 10 GB/s, and the bus takes 50.
+static uint32_t threads_for(uint64_t size) {
+    return size >= 2 * TUFF_MIB ? TUFF_MAX(TUFF_MIN(tuff_os_core_count() / 2, 4u), 1u) : 1;
+}
+
 void gpu_copy_bytes(void *to, const void *from, uint64_t size, uint64_t total) {
-    uint32_t threads = total >= 16 * TUFF_MIB && size >= 2 * TUFF_MIB ? TUFF_MIN(tuff_os_core_count() / 2, 4u) : 1;
+    uint32_t threads = total >= 16 * TUFF_MIB ? threads_for(size) : 1;
     if (threads > 1)
         tuff_parallel_for(threads, threads, copy_share,
                           &(shared_copy){to, from, size, tuff_align_up(size / threads + 1, 4096)});
     else
         memcpy(to, from, size);
+}
+
+static tuff_status copy_put_off(void *context, size_t index) {
+    const put_off *later = context;
+    for (size_t i = index * later->share; i < TUFF_MIN((index + 1) * later->share, later->count); i++)
+        memcpy(later->copies[i].to, later->copies[i].from, later->copies[i].size);
+    return TUFF_OK;
+}
+
+static void catch_up(upload *work) {
+    put_off *later = work->later;
+    if (!later || later->count == 0) return;
+    uint32_t threads = threads_for(later->size);
+    later->share = tuff_divide_up(later->count, threads);
+    tuff_parallel_for(threads, threads, copy_put_off, later);
+    later->count = later->size = 0;
+}
+
+static void stage_bytes(upload *work, small_copy copy, uint64_t total) {
+    put_off *later = work->later;
+    if (!later || total > LARGEST_PUT_OFF) {
+        gpu_copy_bytes(copy.to, copy.from, copy.size, total);
+        return;
+    }
+    later->copies[later->count++] = copy;
+    later->size += copy.size;
+    if (later->count == MAX_PUT_OFF) catch_up(work);
 }
 
 static gpu_place place_of(gpu_range range, tuff_address address) {
@@ -135,8 +181,10 @@ static tuff_status make_room(upload *work, uint64_t size, uint64_t alignment, ch
     if (bytes && !uploads->staging.id) TUFF_TRY(create_staging(device));
     for (uint64_t offset = 0;;) {
         if (uploads->queue != work->queue || uploads->steps.count >= MAX_STEPS ||
-            uploads->batch_size >= piece_size(uploads))
+            uploads->batch_size >= piece_size(uploads)) {
+            catch_up(work);
             TUFF_TRY(gpu_uploads_flush_locked(device));
+        }
         if (!TUFF_ARRAY_RESERVE(&uploads->steps, uploads->steps.count + 1)) return TUFF_ERROR_OUT_OF_MEMORY;
         uploads->queue = work->queue;
         if (!bytes) return TUFF_OK;
@@ -148,6 +196,7 @@ static tuff_status make_room(upload *work, uint64_t size, uint64_t alignment, ch
             *bytes = (char *)uploads->staging.cpu + offset;
             return TUFF_OK;
         }
+        catch_up(work);
         TUFF_TRY(sent ? wait_for_oldest_batch(device) : gpu_uploads_flush_locked(device));
     }
 }
@@ -176,9 +225,10 @@ static tuff_status add_unstaged(upload *work) {
 }
 
 // Between pieces other threads get their turn.
-static void yield_lock(tuff_device *device) {
-    tuff_mutex_unlock(&device->submit_lock);
-    tuff_mutex_lock(&device->submit_lock);
+static void yield_lock(upload *work) {
+    catch_up(work);
+    tuff_mutex_unlock(&work->device->submit_lock);
+    tuff_mutex_lock(&work->device->submit_lock);
 }
 
 static tuff_status stage_memory(upload *work, const char *data, uint64_t size) {
@@ -187,14 +237,14 @@ static tuff_status stage_memory(upload *work, const char *data, uint64_t size) {
         char *bytes;
         uint64_t piece = work->step.size = TUFF_MIN(size, piece_size(&work->device->uploads));
         TUFF_TRY(make_room(work, piece, piece < 1024 ? 16 : 64, &bytes));
-        gpu_copy_bytes(bytes, data, piece, total);
+        stage_bytes(work, (small_copy){bytes, data, piece}, total);
         add_step(work);
         size -= piece;
         if (!size) return TUFF_OK;
         data += piece;
         to->offset += piece;
         to->address += piece;
-        yield_lock(work->device);
+        yield_lock(work);
     }
 }
 
@@ -254,7 +304,7 @@ static tuff_status stage_texture(upload *work, const gpu_box *box, const tuff_up
         add_step(work);
         row = (row + rows) % layout.rows;
         if (row == 0) slice += slices;
-        yield_lock(work->device);
+        yield_lock(work);
     }
     return TUFF_OK;
 }
@@ -304,15 +354,18 @@ static tuff_ticket upload_for(const char *call, tuff_device *device, const tuff_
     tuff_status status =
         count && !descs ? TUFF_FAIL(TUFF_ERROR_USAGE, "the descriptor is NULL") : gpu_device_check(device);
     if (status != TUFF_OK) return gpu_ticket_refuse(device, call, status);
-    upload work = {.device = device};
+    put_off later;
+    later.count = later.size = 0;
+    upload work = {.device = device, .later = count > 1 ? &later : NULL};
     gpu_pin pin;
     gpu_pin_hold(device, &pin);
     tuff_mutex_lock(&device->submit_lock);
     for (uint64_t i = 0; i < count && status == TUFF_OK; i++) {
         status = queue_upload(&work, &descs[i], descs);
         if (status != TUFF_OK && count > 1) tuff_error_set(status, "upload %" PRIu64 ": %s", i, tuff_last_error());
-        if (i % 256 == 255) yield_lock(device);
+        if (i % MAX_PUT_OFF == MAX_PUT_OFF - 1) yield_lock(&work);
     }
+    catch_up(&work);
     bool is_full = device->uploads.batch_size >= piece_size(&device->uploads);
     tuff_mutex_unlock(&device->submit_lock);
     gpu_pin_release(device, &pin);
