@@ -366,6 +366,7 @@ static tuff_ticket upload_for(const char *call, tuff_device *device, const tuff_
         if (i % MAX_PUT_OFF == MAX_PUT_OFF - 1) yield_lock(&work);
     }
     catch_up(&work);
+    work.later = NULL;
     bool is_full = device->uploads.batch_size >= piece_size(&device->uploads);
     tuff_mutex_unlock(&device->submit_lock);
     gpu_pin_release(device, &pin);
