@@ -26,7 +26,8 @@ TUFF_API tuff_native_device tuff_native_device_of(const tuff_device *device);
 TUFF_API bool tuff_native_has_extension(const tuff_device *device, const char *name);
 
 // Sends queued uploads, then keeps Tuff off all of the queues. Make no other Tuff call on this thread until the unlock,
-// which follows only a lock that returned TUFF_OK.
+// which follows only a lock that returned TUFF_OK. Tuff does not order what you submit: wait for each ticket that it
+// needs on that ticket's `timeline`, since an upload may run on another queue, and end it with a barrier.
 TUFF_API tuff_status tuff_native_lock_queues(tuff_device *device);
 TUFF_API void tuff_native_unlock_queues(tuff_device *device);
 

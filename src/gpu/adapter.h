@@ -108,6 +108,8 @@ void gpu_limits_query(const gpu_instance *instance, gpu_adapter *adapter);
 void gpu_limits_check(const tuff_limits *minimum, gpu_adapter *adapter);
 void gpu_adapter_reject(gpu_adapter *adapter, const char *format, ...) TUFF_PRINTF(2, 3);
 
+bool gpu_can_pin_subgroups(const tuff_limits *limits, uint32_t width);
+
 // Narrows the adapter's features to those that the device will have, chains them, and lists their extensions.
 tuff_status gpu_features_enable(const tuff_device_desc *desc, gpu_adapter *adapter, gpu_extensions *extensions);
 

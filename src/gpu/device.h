@@ -1,6 +1,6 @@
 // The device, and what every file of the GPU layer needs.
 //
-// Locks are taken in this order: submit_lock, pipelines.lock, lock.
+// Locks are taken in this order: a mirror's lock, submit_lock, pipelines.lock, lock.
 #ifndef TUFF_SRC_GPU_DEVICE_H
 #define TUFF_SRC_GPU_DEVICE_H
 

@@ -117,11 +117,13 @@ void gpu_limits_query(const gpu_instance *instance, gpu_adapter *adapter) {
     limits->allocation_size = TUFF_MIN(limits->allocation_size, (uint64_t)1 << 40);
 }
 
+bool gpu_can_pin_subgroups(const tuff_limits *limits, uint32_t width) {
+    return !(width & (width - 1)) && width >= limits->pinned_subgroup_min && width <= limits->pinned_subgroup_max;
+}
+
 static void check_subgroup_width(uint32_t width, gpu_adapter *adapter) {
     const tuff_limits *limits = &adapter->info.limits;
-    bool pinnable =
-        !(width & (width - 1)) && width >= limits->pinned_subgroup_min && width <= limits->pinned_subgroup_max;
-    if (width && width != limits->subgroup_width && !pinnable)
+    if (width && width != limits->subgroup_width && !gpu_can_pin_subgroups(limits, width))
         gpu_adapter_reject(adapter,
                            "subgroup_width is %u (pinnable from %u to %u), and %u is required; NVIDIA has 32, AMD 64 "
                            "and since RDNA 32, Intel 8 to 32",

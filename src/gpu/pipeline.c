@@ -39,6 +39,10 @@ static tuff_status fill_pipeline(tuff_device *device, const gpu_recipe *plan, gp
         TUFF_TRY(gpu_shader_load(device, plan->shaders[i].source, plan->shaders[i].stage, plan->float_rules,
                                  &pipeline->shaders[pipeline->shader_count++], &interface));
     }
+    uint32_t width = plan->state.subgroup_width, subgroups = device->adapter.v13.maxComputeWorkgroupSubgroups;
+    if (width && pipeline->shaders[0].invocations > (uint64_t)width * subgroups)
+        return TUFF_FAIL(TUFF_ERROR_LIMIT, "its workgroup is more than this device's %u subgroups of %u", subgroups,
+                         width);
     pipeline->uses_heap = interface.uses_heap;
     pipeline->uses_push_constants = interface.push_stages != 0;
     return gpu_layout_find(device, &interface, &pipeline->layout);
@@ -85,8 +89,7 @@ static tuff_status create_compute(tuff_device *device, const tuff_compute_desc *
     if (!desc) return TUFF_FAIL(TUFF_ERROR_USAGE, "the descriptor is NULL");
     const tuff_limits *limits = &device->adapter.info.limits;
     uint32_t width = desc->subgroup_width;
-    bool can_pin =
-        !(width & (width - 1)) && width >= limits->pinned_subgroup_min && width <= limits->pinned_subgroup_max;
+    bool can_pin = gpu_can_pin_subgroups(limits, width);
     if (width && !can_pin && width != limits->subgroup_width)
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
                          "this device has no subgroups of %u; it has %u, and pins from %u to %u", width,
@@ -170,6 +173,20 @@ static tuff_status check_target(const tuff_device *device, tuff_format format, b
                      known->name ? known->name : "that format", is_depth ? "depth" : "colour");
 }
 
+static tuff_status check_views(const gpu_adapter *adapter, const tuff_graphics_desc *desc) {
+    const gpu_feature_chain *has = &adapter->features;
+    if (!desc->view_mask) return TUFF_OK;
+    if ((desc->mesh.code && !has->mesh.multiviewMeshShader) ||
+        (desc->geometry.code && !has->v11.multiviewGeometryShader) ||
+        (desc->tessellation_control.code && !has->v11.multiviewTessellationShader))
+        return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
+                         "this device has no multiview with these stages; draw each layer apart");
+    uint32_t views = adapter->info.limits.views;
+    if (desc->mesh.code) views = TUFF_MIN(views, adapter->mesh.maxMeshMultiviewViewCount);
+    if ((uint64_t)desc->view_mask >> views) return TUFF_FAIL(TUFF_ERROR_LIMIT, "this device has %u views", views);
+    return TUFF_OK;
+}
+
 static tuff_status plan_targets(const tuff_device *device, const tuff_graphics_desc *desc, gpu_targets *targets) {
     const tuff_limits *limits = &device->adapter.info.limits;
     for (uint32_t i = 0; i < TUFF_MAX_COLOR_TARGETS; i++) {
@@ -185,9 +202,7 @@ static tuff_status plan_targets(const tuff_device *device, const tuff_graphics_d
     if (targets->samples & (targets->samples - 1) || !(targets->samples & limits->sample_counts))
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this device cannot draw %u samples; see limits.sample_counts",
                          targets->samples);
-    if ((uint64_t)desc->view_mask >> limits->views)
-        return TUFF_FAIL(TUFF_ERROR_LIMIT, "this device has %u views", limits->views);
-    return TUFF_OK;
+    return check_views(&device->adapter, desc);
 }
 
 static tuff_status plan_rasterizer(const tuff_device *device, const tuff_graphics_desc *desc, gpu_fixed_state *state) {

@@ -27,6 +27,7 @@ typedef struct gpu_shader {
     size_t size;
     char *entry;
     uint32_t constant_count; // the pipeline's constants from there on mean nothing to it
+    uint64_t invocations;    // of a workgroup; zero if it has none, or a constant decides
     gpu_key key;
 } gpu_shader;
 

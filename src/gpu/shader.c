@@ -27,6 +27,7 @@ static const struct {
     {4448, 4448, TUFF_FEATURE_INT8},
     {4472, 4472, TUFF_FEATURE_RAY_QUERIES},
     {4478, 4479, TUFF_FEATURE_RAY_TRACING},
+    {5254, 5254, TUFF_FEATURE_VIEWPORT_ARRAYS},
     {5283, 5283, TUFF_FEATURE_MESH_SHADERS},
     {5288, 5288, TUFF_FEATURE_COMPUTE_DERIVATIVES},
     {5350, 5350, TUFF_FEATURE_COMPUTE_DERIVATIVES},
@@ -35,7 +36,6 @@ static const struct {
     {4434, 4442, 0}, // more 16-bit storage, multiview, variable pointers
     {4449, 4450, 0}, // more 8-bit storage
     {4464, 4468, 0}, // float controls
-    {5254, 5254, 0}, // viewport index and layer
     {5301, 5312, 0}, // descriptor indexing
     {5345, 5347, 0}, // the memory model, and pointers
     {5379, 5379, 0}, // demotion to a helper
@@ -65,6 +65,31 @@ static tuff_status check_float_rules(const tuff_device *device, tuff_float_rules
     return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "%s see limits.float_rules", tuff_last_error());
 }
 
+// Some GPUs, such as AMD's, have one switch for the denormals of several widths, and a shader must ask for all or none.
+static tuff_float_rules with_tied_denormals(const tuff_device *device, tuff_float_rules rules) {
+    VkShaderFloatControlsIndependence independence = device->adapter.v12.denormBehaviorIndependence;
+    tuff_float_rules tied = TUFF_KEEP_DENORMALS_16 | TUFF_KEEP_DENORMALS_64;
+    if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) tied |= TUFF_KEEP_DENORMALS_32;
+    if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL || !(rules & tied)) return rules;
+    return rules | (tied & device->adapter.info.limits.float_rules);
+}
+
+static tuff_status check_group_size(const gpu_adapter *adapter, const uint32_t size[3], gpu_shader *shader) {
+    const uint32_t *most = adapter->properties.limits.maxComputeWorkGroupSize;
+    uint32_t total = adapter->properties.limits.maxComputeWorkGroupInvocations;
+    if (shader->stage == VK_SHADER_STAGE_MESH_BIT_EXT) {
+        most = adapter->mesh.maxMeshWorkGroupSize;
+        total = adapter->mesh.maxMeshWorkGroupInvocations;
+    } else if (shader->stage == VK_SHADER_STAGE_TASK_BIT_EXT) {
+        most = adapter->mesh.maxTaskWorkGroupSize;
+        total = adapter->mesh.maxTaskWorkGroupInvocations;
+    }
+    shader->invocations = tuff_size_mul((uint64_t)size[0] * size[1], size[2]);
+    if (size[0] <= most[0] && size[1] <= most[1] && size[2] <= most[2] && shader->invocations <= total) return TUFF_OK;
+    return TUFF_FAIL(TUFF_ERROR_LIMIT, "its workgroup of %ux%ux%u is beyond this device's %ux%ux%u, or its %u in all",
+                     size[0], size[1], size[2], most[0], most[1], most[2], total);
+}
+
 static bool is_part_of_combined(VkDescriptorType type) {
     return type <= VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
 }
@@ -84,7 +109,10 @@ static tuff_status merge_binding(gpu_interface *interface, gpu_binding binding) 
     if (at->type == binding.type) return TUFF_OK;
     if (!is_part_of_combined(at->type) || !is_part_of_combined(binding.type))
         return TUFF_FAIL(TUFF_ERROR_DATA, "set %u, binding %u is declared as two kinds of slot", at->set, at->binding);
-    if (at->type == VK_DESCRIPTOR_TYPE_SAMPLER) at->view_type = binding.view_type;
+    if (at->type == VK_DESCRIPTOR_TYPE_SAMPLER) {
+        at->view_type = binding.view_type;
+        at->is_multisampled = binding.is_multisampled;
+    }
     at->type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     return TUFF_OK;
 }
@@ -104,7 +132,8 @@ static tuff_status load(const tuff_device *device, const tuff_shader *source, tu
     for (uint32_t i = 0; i < reflection.capability_count; i++)
         TUFF_TRY(check_capability(device, reflection.capabilities[i]));
     TUFF_TRY(check_float_rules(device, rules | reflection.float_rules));
-    TUFF_TRY(gpu_spirv_add_float_rules(&shader->code, &shader->size, &reflection, rules));
+    TUFF_TRY(check_group_size(&device->adapter, reflection.group_size, shader));
+    TUFF_TRY(gpu_spirv_add_float_rules(&shader->code, &shader->size, &reflection, with_tied_denormals(device, rules)));
     for (uint32_t i = 0; i < reflection.binding_count; i++) TUFF_TRY(merge_binding(interface, reflection.bindings[i]));
     interface->uses_heap |= reflection.uses_heap;
     if (reflection.uses_push_constants) interface->push_stages |= shader->stage;
@@ -161,12 +190,47 @@ static tuff_status create_set_layout(tuff_device *device, gpu_layout *layout, ui
     return GPU_CREATE(device, CreateDescriptorSetLayout, &info, &layout->sets[set]);
 }
 
+// A limit for one stage counts every slot, since every stage sees them. The heap has taken its share of some.
+static tuff_status check_slot_counts(const gpu_adapter *adapter, const gpu_layout *layout) {
+    const VkPhysicalDeviceLimits *core = &adapter->properties.limits;
+    const VkPhysicalDeviceVulkan12Properties *v12 = &adapter->v12;
+    const tuff_limits *heap = &adapter->info.limits;
+    const struct {
+        const char *noun;
+        VkDescriptorType type;
+        uint32_t most, beside_heap;
+    } kinds[] = {
+        {"samplers", VK_DESCRIPTOR_TYPE_SAMPLER, core->maxPerStageDescriptorSamplers,
+         v12->maxPerStageDescriptorUpdateAfterBindSamplers - heap->samplers},
+        {"sampled textures", VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, core->maxPerStageDescriptorSampledImages,
+         v12->maxPerStageDescriptorUpdateAfterBindSampledImages - heap->sampled_textures},
+        {"storage textures", VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, core->maxPerStageDescriptorStorageImages,
+         v12->maxPerStageDescriptorUpdateAfterBindStorageImages - heap->storage_textures},
+        {"uniform buffers", VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, core->maxPerStageDescriptorUniformBuffers, UINT32_MAX},
+        {"storage buffers", VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, core->maxPerStageDescriptorStorageBuffers, UINT32_MAX},
+        {"input attachments", VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, core->maxPerStageDescriptorInputAttachments,
+         UINT32_MAX},
+    };
+    for (size_t i = 0; i < TUFF_COUNT(kinds); i++) {
+        uint32_t count = 0, most = TUFF_MIN(kinds[i].most, kinds[i].beside_heap);
+        for (const gpu_binding *slot = layout->bindings; slot < layout->bindings + layout->binding_count; slot++) {
+            bool is_combined = slot->type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+            if (is_combined ? is_part_of_combined(kinds[i].type) : slot->type == kinds[i].type) count += slot->count;
+        }
+        if (count > most)
+            return TUFF_FAIL(TUFF_ERROR_LIMIT, "its slots have %u %s, and this device allows %u", count, kinds[i].noun,
+                             most);
+    }
+    return TUFF_OK;
+}
+
 static tuff_status build_layout(tuff_device *device, gpu_layout *layout) {
     uint32_t descriptors = 0;
     for (uint32_t i = 0; i < layout->binding_count; i++) descriptors += layout->bindings[i].count;
     if (descriptors > GPU_MAX_DESCRIPTORS)
         return TUFF_FAIL(TUFF_ERROR_LIMIT, "its slots have %u elements; the limit is %d", descriptors,
                          GPU_MAX_DESCRIPTORS);
+    TUFF_TRY(check_slot_counts(&device->adapter, layout));
     layout->sets[GPU_HEAP_SET] = device->heap.layout;
     for (uint32_t set = 0; set < GPU_SET_COUNT; set++)
         if (set != GPU_HEAP_SET) TUFF_TRY(create_set_layout(device, layout, set));

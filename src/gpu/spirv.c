@@ -41,6 +41,7 @@ enum {
     OP_FLOAT_SUBTRACT = 131,
     OP_SELECT = 169,
     OP_PHI = 245,
+    OP_EXECUTION_MODE_ID = 331,
 };
 enum {
     DECORATION_CONSTANT_ID = 1,
@@ -52,6 +53,7 @@ enum {
 };
 enum { CLASS_UNIFORM_CONSTANT = 0, CLASS_UNIFORM = 2, CLASS_PUSH_CONSTANT = 9, CLASS_STORAGE_BUFFER = 12 };
 enum { DIM_1D, DIM_2D, DIM_3D, DIM_CUBE, DIM_SUBPASS = 6 };
+enum { MODE_LOCAL_SIZE = 17, MODE_LOCAL_SIZE_ID = 38 };
 enum { MODE_DENORM_PRESERVE = 4459, MODE_DENORM_FLUSH = 4460, MODE_SPECIALS_PRESERVE = 4461 };
 
 typedef struct id_facts {
@@ -160,6 +162,18 @@ static void read_declarations(const module *m, VkShaderStageFlagBits stage, cons
     m->ids[0].defined_at = 0;
 }
 
+static void read_group_size(const module *m, gpu_reflection *out) {
+    for (uint32_t at = SPV_HEADER_WORDS; at < m->count; at += length_at(m, at)) {
+        bool is_literal = op_at(m, at) == OP_EXECUTION_MODE && word_of(m, at, 2) == MODE_LOCAL_SIZE;
+        bool is_by_id = op_at(m, at) == OP_EXECUTION_MODE_ID && word_of(m, at, 2) == MODE_LOCAL_SIZE_ID;
+        if (!(is_literal || is_by_id) || word_of(m, at, 1) != out->entry_id) continue;
+        for (uint32_t axis = 0; axis < 3; axis++)
+            out->group_size[axis] =
+                is_literal ? word_of(m, at, 3 + axis) : word_of(m, id_in(m, at, 3 + axis)->defined_at, 3);
+        return;
+    }
+}
+
 // The operands of an instruction that can be a variable or a function.
 static void pointer_operands(uint32_t op, uint32_t length, uint32_t *first, uint32_t *end) {
     *first = op == OP_STORE || op == OP_COPY_MEMORY ? 1 : 3;
@@ -204,6 +218,7 @@ static void mark_used(const module *m, uint32_t entry) {
 
 static bool describe_image(const module *m, uint32_t image, gpu_binding *binding) {
     bool is_array = word_of(m, image, 5);
+    binding->is_multisampled = word_of(m, image, 6) != 0;
     switch (word_of(m, image, 3)) {
     case DIM_1D: binding->view_type = is_array ? VK_IMAGE_VIEW_TYPE_1D_ARRAY : VK_IMAGE_VIEW_TYPE_1D; return true;
     case DIM_2D: binding->view_type = is_array ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D; return true;
@@ -274,6 +289,7 @@ static tuff_status reflect(const module *m, VkShaderStageFlagBits stage, const c
     for (uint32_t at = SPV_HEADER_WORDS; at < m->count; at += length_at(m, at))
         if (op_at(m, at) == OP_FUNCTION_CALL && op_at(m, id_in(m, at, 3)->defined_at) != OP_FUNCTION)
             return TUFF_FAIL(TUFF_ERROR_DATA, "its SPIR-V is cut short: it calls a function that it does not have");
+    read_group_size(m, out);
     mark_used(m, out->entry_id);
     for (const id_facts *id = m->ids; id < m->ids + m->bound; id++) {
         if (!id->is_used || op_at(m, id->defined_at) != OP_VARIABLE) continue;

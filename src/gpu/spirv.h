@@ -14,6 +14,7 @@ typedef struct gpu_binding {
     VkDescriptorType type;
     uint32_t target;           // of an input attachment
     VkImageViewType view_type; // of an image
+    VkBool32 is_multisampled;
 } gpu_binding;
 
 typedef struct gpu_reflection {
@@ -25,6 +26,7 @@ typedef struct gpu_reflection {
     uint32_t constant_count;      // one more than the highest id of a specialisation constant
     tuff_float_rules float_rules; // those that it asks for itself
     tuff_float_rules flushed;     // the TUFF_KEEP_DENORMALS bits of the widths where it asks for the opposite
+    uint32_t group_size[3];       // zero on an axis that a specialisation constant decides
     bool uses_heap, uses_push_constants;
 } gpu_reflection;
 

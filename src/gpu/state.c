@@ -135,11 +135,14 @@ void tuff_cmd_set_stencil(tuff_cmd *cmd, const tuff_stencil_state *front, const 
     GPU_RECORD(cmd, IN_PASS, set_stencil(cmd, front, back));
 }
 
-static tuff_status check_equation(const tuff_cmd *cmd, tuff_blend_equation equation) {
+static tuff_status check_equation(const tuff_cmd *cmd, uint32_t target, tuff_blend_equation equation) {
     tuff_factor highest = TUFF_MAX(equation.source, equation.target);
     if (highest > TUFF_FACTOR_ONE_MINUS_SECOND_ALPHA || equation.op > TUFF_BLEND_MAX)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "a factor or an operation is unknown");
-    return highest >= TUFF_FACTOR_SECOND_COLOR ? gpu_require(cmd->device, TUFF_FEATURE_DUAL_SOURCE_BLEND) : TUFF_OK;
+    if (highest < TUFF_FACTOR_SECOND_COLOR) return TUFF_OK;
+    TUFF_TRY(gpu_require(cmd->device, TUFF_FEATURE_DUAL_SOURCE_BLEND));
+    if (target < cmd->device->adapter.properties.limits.maxFragmentDualSrcAttachments) return TUFF_OK;
+    return TUFF_FAIL(TUFF_ERROR_LIMIT, "this device cannot blend a second source into target %u", target);
 }
 
 // Tuff's factors and operations have Vulkan's values.
@@ -154,8 +157,8 @@ static tuff_status set_blend(tuff_cmd *cmd, uint32_t target, const tuff_blend_st
     if (state->enabled) {
         if (!(texture->support & TUFF_FORMAT_CAN_BLEND))
             return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this device cannot blend %s", texture->format->name);
-        TUFF_TRY(check_equation(cmd, state->color));
-        TUFF_TRY(check_equation(cmd, state->alpha));
+        TUFF_TRY(check_equation(cmd, target, state->color));
+        TUFF_TRY(check_equation(cmd, target, state->alpha));
         blend->equations[target] = (VkColorBlendEquationEXT){
             (VkBlendFactor)state->color.source, (VkBlendFactor)state->color.target, (VkBlendOp)state->color.op,
             (VkBlendFactor)state->alpha.source, (VkBlendFactor)state->alpha.target, (VkBlendOp)state->alpha.op};

@@ -33,6 +33,12 @@ foreach(set 1 2)
   tuff_add_shaders(test_gpu_slots shaders/foreign.comp VARIANT set${set} DEFINES SET=${set})
 endforeach()
 
+add_gpu_test(limits shaders/shape.mesh shaders/shape.geom shaders/shape.tesc shaders/shape.tese)
+tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT most DEFINES SIDE=16 BLOCKS=12)
+tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT wide DEFINES SIDE=17 BLOCKS=1)
+tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT many DEFINES SIDE=1 BLOCKS=13)
+tuff_add_shaders(test_gpu_limits shaders/foreign.comp VARIANT set1 DEFINES SET=1)
+
 add_gpu_test(numerics)
 foreach(type uint8_t uint16_t float16_t float32_t float64_t)
   tuff_add_shaders(test_gpu_numerics shaders/numbers.comp VARIANT ${type} DEFINES T=${type})

@@ -23,7 +23,7 @@ static mapping mappings[256];
 #define PLAIN_CREATORS(X) \
     X(Semaphore, Semaphore) X(Event, Event) X(ImageView, ImageView) X(Sampler, Sampler) X(QueryPool, QueryPool) \
     X(DescriptorSetLayout, DescriptorSetLayout) X(DescriptorPool, DescriptorPool) X(PipelineLayout, PipelineLayout) \
-    X(ShaderModule, ShaderModule) X(PipelineCache, PipelineCache)
+    X(PipelineCache, PipelineCache)
 #define WRAPPED(X) \
     X(CreateInstance) X(EnumerateInstanceLayerProperties) X(EnumerateDeviceExtensionProperties) \
     X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceFeatures2) \
@@ -55,6 +55,17 @@ static bool runs_out(void) {
         return UNLESS_OUT(real.Create##name(device, info, host, made));                                                \
     }
 PLAIN_CREATORS(DEFINE_CREATOR)
+
+// A shader that keeps denormals goes no further, since the real driver may be unable to.
+static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
+                                   const VkAllocationCallbacks *host, VkShaderModule *made) {
+    enum { HEADER_WORDS = 5, EXECUTION_MODE = 4 << 16 | 16, DENORM_PRESERVE = 4459 };
+    const uint32_t *words = info->pCode;
+    for (size_t at = HEADER_WORDS; fake.is_modest && at < info->codeSize / 4; at += words[at] >> 16)
+        if (words[at] == EXECUTION_MODE && words[at + 2] == DENORM_PRESERVE) fake.denormal_widths |= words[at + 3];
+    if (fake.denormal_widths) return VK_ERROR_UNKNOWN;
+    return UNLESS_OUT(real.CreateShaderModule(device, info, host, made));
+}
 
 static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *host, VkInstance *made) {
     return fake.has_no_driver ? VK_ERROR_INCOMPATIBLE_DRIVER : UNLESS_OUT(real.CreateInstance(info, host, made));
@@ -108,6 +119,13 @@ static void GetPhysicalDeviceFeatures2(VkPhysicalDevice adapter, VkPhysicalDevic
         if (diagnostics) diagnostics->diagnosticsConfig = VK_TRUE;
     }
     real.GetPhysicalDeviceFeatures2(adapter, features);
+    if (!fake.is_modest) return;
+    VkPhysicalDeviceVulkan11Features *v11 =
+        find_in_chain(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
+    VkPhysicalDeviceMeshShaderFeaturesEXT *mesh =
+        find_in_chain(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
+    if (v11) v11->multiviewGeometryShader = v11->multiviewTessellationShader = VK_FALSE;
+    if (mesh) mesh->multiviewMeshShader = VK_FALSE;
 }
 
 static void GetPhysicalDeviceProperties(VkPhysicalDevice adapter, VkPhysicalDeviceProperties *properties) {
@@ -125,7 +143,17 @@ static void GetPhysicalDeviceProperties2(VkPhysicalDevice adapter, VkPhysicalDev
         find_in_chain(all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
     VkPhysicalDeviceVulkan13Properties *v13 =
         find_in_chain(all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
-    if (!fake.has_extreme_limits || !v11 || !v12 || !v13) return;
+    if (!v11 || !v12 || !v13) return;
+    if (fake.is_modest) {
+        all->properties.limits.maxPerStageDescriptorUniformBuffers = 12;
+        all->properties.limits.maxComputeWorkGroupInvocations = 256;
+        all->properties.limits.maxFragmentDualSrcAttachments = 1;
+        v12->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
+        v12->shaderDenormPreserveFloat16 = v12->shaderDenormPreserveFloat32 = v12->shaderDenormPreserveFloat64 =
+            VK_TRUE;
+        v13->maxComputeWorkgroupSubgroups = 2;
+    }
+    if (!fake.has_extreme_limits) return;
     for (size_t axis = 0; axis < 3; axis++) {
         all->properties.limits.maxComputeWorkGroupCount[axis] = UINT32_MAX;
         if (mesh) mesh->maxMeshWorkGroupCount[axis] = mesh->maxTaskWorkGroupCount[axis] = UINT32_MAX;

@@ -13,6 +13,7 @@ typedef struct fake_driver {
     // Set before the device is made.
     bool has_no_driver, has_extreme_limits, has_nine_families, has_old_layer, has_fault_reports;
     bool is_incoherent; // mapped memory is a cache, which only flushing and invalidating connect with the GPU's
+    bool is_modest;     // small limits, multiview only for vertex shaders, and one switch for 16- and 64-bit denormals
     uint32_t api_version;
 
     // Set at any time.
@@ -23,6 +24,7 @@ typedef struct fake_driver {
     // What it has seen.
     atomic_uint submissions[FAKE_FAMILIES], cross_waits[FAKE_FAMILIES], pipeline_calls;
     uint32_t repeated_extensions;
+    atomic_uint denormal_widths; // the sum of those that shaders keep, if `is_modest`
     bool saw_diagnostics;
     char last_name[64], last_label[64];
 } fake_driver;

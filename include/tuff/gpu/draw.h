@@ -146,7 +146,8 @@ typedef struct tuff_blend_state {
 TUFF_API void tuff_cmd_set_blend(tuff_cmd *cmd, uint32_t target, const tuff_blend_state *state);
 TUFF_API void tuff_cmd_set_blend_constant(tuff_cmd *cmd, const float color[4]);
 
-// Where the attributes of `buffer` are read. The stride is zero, or covers them.
+// Where the attributes of `buffer` are read. The stride is zero, or covers them. As in Vulkan, each attribute's
+// address must be a multiple of its component's size; Tuff does not check that.
 TUFF_API void tuff_cmd_set_vertices(tuff_cmd *cmd, uint32_t buffer, tuff_address vertices, uint32_t stride);
 
 // `index_size` is 2 or 4 bytes.
