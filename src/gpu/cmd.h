@@ -221,6 +221,8 @@ static inline bool gpu_cmd_has_mesh_pipeline(const tuff_cmd *cmd) {
 
 static inline tuff_status gpu_cmd_push_args(tuff_cmd *cmd, const gpu_pipeline *pipeline, tuff_address args) {
     if (!pipeline->uses_push_constants) return TUFF_OK;
+    gpu_range range; // the layer cannot follow pointers
+    if (cmd->device->instance.validation_version && args) TUFF_TRY(gpu_cmd_range(cmd, args, 1, 1, "`args`", &range));
     const gpu_layout *layout = pipeline->layout;
     if (cmd->push_size && cmd->pushed_to != layout->push_stages)
         cmd->vk->CmdPushConstants(cmd->buffer, layout->handle, layout->push_stages, 0, cmd->push_size,

@@ -21,7 +21,7 @@ static gpu_key key_of(const gpu_recipe *plan) {
 }
 
 static tuff_status fill_pipeline(tuff_device *device, const gpu_recipe *plan, gpu_pipeline *pipeline) {
-    gpu_copy_name(pipeline->name, plan->name);
+    gpu_copy_name(pipeline->name, plan->name ? plan->name : "unnamed pipeline");
     pipeline->point = plan->point;
     pipeline->state = plan->state;
     pipeline->first = (gpu_variant){.pipeline = pipeline, .status = TUFF_TIMEOUT};

@@ -303,12 +303,23 @@ tuff_status tuff_texture_describe(tuff_device *device, tuff_texture texture, tuf
     return TUFF_OK;
 }
 
-uint32_t tuff_texture_index(tuff_device *device, tuff_texture texture) {
+// Slot zero looks like a success, and stores to it are lost, so the callback hears of a missing usage too.
+static uint32_t find_index(const char *call, tuff_device *device, tuff_texture texture, tuff_texture_usage usage) {
     const gpu_texture *found = device && texture.id ? gpu_object_find(device, GPU_TEXTURE, texture.id) : NULL;
-    return found ? found->sampled_slot : 0;
+    if (!found) return 0;
+    bool is_storage = usage == TUFF_USAGE_STORAGE;
+    if (found->desc.usage & usage) return is_storage ? found->storage_slot : found->sampled_slot;
+    gpu_blame_object(call, found->name,
+                     TUFF_FAIL(TUFF_ERROR_USAGE, "it was created without TUFF_USAGE_%s, so the answer is slot zero",
+                               is_storage ? "STORAGE" : "SAMPLED"));
+    gpu_message(&device->instance, TUFF_SEVERITY_WARNING, "%s", tuff_last_error());
+    return 0;
+}
+
+uint32_t tuff_texture_index(tuff_device *device, tuff_texture texture) {
+    return find_index(__func__, device, texture, TUFF_USAGE_SAMPLED);
 }
 
 uint32_t tuff_texture_storage_index(tuff_device *device, tuff_texture texture) {
-    const gpu_texture *found = device && texture.id ? gpu_object_find(device, GPU_TEXTURE, texture.id) : NULL;
-    return found ? found->storage_slot : 0;
+    return find_index(__func__, device, texture, TUFF_USAGE_STORAGE);
 }

@@ -182,6 +182,27 @@ TEST(validation_reports_a_missing_barrier_unless_full_barriers_are_on) {
     }
 }
 
+TEST(validation_refuses_a_host_pointer_as_args) {
+    tuff_device *gpu = test_gpu();
+    if (!test_gpu_desc(NULL).validation) skip();
+    tuff_compute_desc words = words_desc();
+    tuff_cmd *cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_COMPUTE);
+    tuff_cmd_set_pipeline(cmd, make_compute(gpu, &words));
+    tuff_cmd_dispatch(cmd, (uintptr_t)&words, 0, 0, 0);
+    assert_fails(test_run(gpu, cmd), TUFF_ERROR_USAGE, "is in no allocation");
+}
+
+TEST(an_index_for_a_missing_usage_comes_with_a_warning) {
+    tuff_device *gpu = test_gpu_create(
+        &(tuff_device_desc){.on_message = log_message, .user = &(tuff_severity){TUFF_SEVERITY_WARNING}});
+    tuff_texture texture = make_texture(gpu, &(tuff_texture_desc){.name = "cells", .width = 1});
+    log_text[0] = 0;
+    assert_int_equal(tuff_texture_storage_index(gpu, texture), 0);
+    assert_fails(tuff_last_status(), TUFF_ERROR_USAGE, "(\"cells\"): it was created without TUFF_USAGE_STORAGE");
+    assert_non_null(strstr(log_text, "TUFF_USAGE_STORAGE"));
+    test_gpu_destroy(gpu);
+}
+
 TEST(names_and_markers_reach_debug_utils) {
     test_gpu();
     tuff_device_desc desc = fake_desc();
@@ -215,6 +236,8 @@ int main(void) {
         GPU_TEST(extreme_limits_are_logged_raw_and_clamped),
         GPU_TEST(queues_are_found_among_nine_families_or_aliased),
         GPU_TEST(validation_reports_a_missing_barrier_unless_full_barriers_are_on),
+        GPU_TEST(validation_refuses_a_host_pointer_as_args),
+        GPU_TEST(an_index_for_a_missing_usage_comes_with_a_warning),
         GPU_TEST(names_and_markers_reach_debug_utils),
         GPU_TEST(a_null_device_is_an_error_everywhere),
     };

@@ -123,7 +123,7 @@ typedef struct tuff_device_desc {
     uint32_t vulkan_version; // the minimum
     tuff_limits minimum;
 
-    bool validation;        // also switched on by TUFF_VALIDATION=1; includes synchronisation checks
+    bool validation;        // with checks of synchronisation and of `args`; also TUFF_VALIDATION=1
     bool full_barriers;     // after every command, to find a missing one; also TUFF_FULL_BARRIERS=1
     bool alias_queues;      // use one queue even where there are more; also TUFF_ALIAS_QUEUES=1
     bool crash_diagnostics; // the GPU records its progress through markers, and NVIDIA's diagnostics are on
@@ -146,10 +146,11 @@ typedef struct tuff_device_desc {
 TUFF_API tuff_status tuff_adapters(const tuff_device_desc *desc, tuff_adapter_info *adapters, uint32_t capacity,
                                    uint32_t *count);
 
-// Fails with TUFF_ERROR_NO_DEVICE, and each adapter's rejection, if none qualifies.
+// Fails with TUFF_ERROR_NO_DEVICE, and each adapter's rejection, if none qualifies. A NULL `desc` is all zero.
 TUFF_API tuff_device *tuff_device_create(const tuff_device_desc *desc);
 
 // Waits for all work, then frees the device with every object that it still has. No other call may be under way.
+// Call it before the process exits, also after a failure: a worker that is still in the driver can crash the exit.
 TUFF_API void tuff_device_destroy(tuff_device *device);
 
 // Lasts as long as the device.

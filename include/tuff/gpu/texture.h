@@ -63,7 +63,8 @@ TUFF_API tuff_status tuff_texture_destroy(tuff_device *device, tuff_texture text
 TUFF_API tuff_status tuff_texture_describe(tuff_device *device, tuff_texture texture, tuff_texture_desc *desc);
 
 // The heap slot through which shaders sample the texture, or load and store it (see tuff.glsl). Slot zero, a white
-// 1x1 texture, is the answer for a stale handle or a texture that lacks the usage.
+// 1x1 texture, is the answer for a stale handle or a texture that lacks the usage. Both set the last error, and the
+// second also sends a warning to `on_message`.
 TUFF_API uint32_t tuff_texture_index(tuff_device *device, tuff_texture texture);
 TUFF_API uint32_t tuff_texture_storage_index(tuff_device *device, tuff_texture texture);
 
