@@ -120,6 +120,8 @@ typedef bool tuff_progress_fn(void *user, double done);
 // How the path tracer finds emissive triangles and the environment. All converge to the same picture.
 typedef enum tuff_sampling { TUFF_SAMPLING_BOTH, TUFF_SAMPLING_LIGHTS, TUFF_SAMPLING_MATERIALS } tuff_sampling;
 
+enum { TUFF_MAX_RENDER_SIDE = 16384 };
+
 // For `bounces`, where zero is the default.
 #define TUFF_DIRECT_LIGHT_ONLY UINT32_MAX
 

@@ -8,7 +8,7 @@
 #include "base/sizes.h"
 #include "cli/settings.h"
 
-enum { DEFAULT_SIDE = 1024, LONGEST_SIDE = 65535 };
+enum { DEFAULT_SIDE = 1024 };
 
 _Static_assert(offsetof(tuff_request, height) == offsetof(tuff_request, width) + sizeof(uint32_t),
                "--size sets both through one field");
@@ -40,6 +40,7 @@ static tuff_status parse_background(const cli_option *option, const char *text, 
     tuff_request *request = &settings->request;
     const char *digits = text + (text[0] == '#'); // a shell takes an unquoted # for a comment, so it is optional
     settings->background_given = true;
+    memset(request->background_color, 0, sizeof request->background_color);
     if (strcmp(text, "transparent") == 0) {
         request->background = TUFF_BACKGROUND_TRANSPARENT;
     } else if (strcmp(text, "env") == 0) {
@@ -79,7 +80,7 @@ static tuff_status parse_denoiser(const cli_option *option, const char *text, vo
 
 #define AT(field) offsetof(cli_picture_settings, request.field)
 static const cli_option options[] = {
-    {"size", "WxH", cli_parse_size, AT(width), .help = "in pixels (1024x1024)", .min = 1, .max = LONGEST_SIDE},
+    {"size", "WxH", cli_parse_size, AT(width), .help = "in pixels (1024x1024)", .min = 1, .max = TUFF_MAX_RENDER_SIDE},
     {"mode", CLI_MODES, cli_parse_choice, AT(mode), .help = "how light is worked out (deferred)"},
     {"raster", CLI_RASTERS, cli_parse_choice, AT(raster), .help = "what finds the visible triangles (auto)"},
     {"spp", "N", cli_parse_u32, AT(samples), .help = "samples a pixel, box filtered (4; 128 in path mode)", .min = 1,

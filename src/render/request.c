@@ -9,7 +9,6 @@
 enum {
     DEFAULT_SIDE = 1024,
     MAX_BOUNCES = 200,
-    MAX_SIDE = 16384,
     MAX_PIXELS = 1 << 26,
     MAX_SAMPLES = 65536,
     MAX_VIEWS = 1 << 20,
@@ -51,9 +50,9 @@ static tuff_status check_range(const char *field, float value, float low, float 
 
 static tuff_status check_fields(const tuff_request *r) {
     if (!r->cameras) return TUFF_FAIL(TUFF_ERROR_USAGE, "the request has no cameras");
-    if (r->width > MAX_SIDE || r->height > MAX_SIDE || r->width * r->height > MAX_PIXELS)
+    if (r->width > TUFF_MAX_RENDER_SIDE || r->height > TUFF_MAX_RENDER_SIDE || r->width * r->height > MAX_PIXELS)
         return TUFF_FAIL(TUFF_ERROR_LIMIT, "a size of %ux%u is past the limits of %d a side and %d pixels", r->width,
-                         r->height, MAX_SIDE, MAX_PIXELS);
+                         r->height, TUFF_MAX_RENDER_SIDE, MAX_PIXELS);
     if (r->samples > MAX_SAMPLES)
         return TUFF_FAIL(TUFF_ERROR_LIMIT, "%u samples a pixel; the limit is %d", r->samples, MAX_SAMPLES);
     if (r->view_count > MAX_VIEWS)
@@ -64,6 +63,9 @@ static tuff_status check_fields(const tuff_request *r) {
         return TUFF_FAIL(TUFF_ERROR_LIMIT, "%u bounces; the limit is %d", r->bounces, MAX_BOUNCES);
     if (r->denoiser == TUFF_DENOISE_CUSTOM && !r->denoise)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "TUFF_DENOISE_CUSTOM needs a `denoise` function");
+    if (r->background != TUFF_BACKGROUND_COLOR &&
+        (r->background_color[0] || r->background_color[1] || r->background_color[2]))
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "`background_color` is set, but `background` is not TUFF_BACKGROUND_COLOR");
     TUFF_TRY(check_choice("denoiser", r->denoiser, TUFF_DENOISE_CUSTOM));
     TUFF_TRY(check_choice("sampling", r->sampling, TUFF_SAMPLING_MATERIALS));
     TUFF_TRY(check_range("light_angle", r->light_angle, 0, 90));

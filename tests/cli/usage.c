@@ -92,7 +92,7 @@ static void contradictions_are_refused(void **state) {
     fails(RENDER "--up 0,0,0", 2, "--up");
     fails(RENDER "--aov depth=d.npy --aov depth=e.npy", 2, "already goes to d.npy");
     fails("tuff render square.gltf -o a.jpg --background transparent", 2, "JPEG cannot hold a transparent");
-    fails("tuff render square.gltf -o a.webp --size 20000x1", 2, "at most 16383");
+    fails("tuff render square.gltf -o a.webp --size 16384x1", 2, "at most 16383");
     fails("tuff render square.gltf -o a.bmp", 2, ".png");
 }
 

@@ -195,6 +195,8 @@ static void a_refused_change_changes_nothing(void **state) {
     assert_fails(tuff_renderer_set_lights(s->renderer, &(tuff_light){.intensity = NAN}, 1), TUFF_ERROR_DATA, "light 0");
     tuff_environment negative = {.kind = TUFF_ENVIRONMENT_COLOR, .color = {0, -1, 0}};
     assert_fails(tuff_renderer_set_environment(s->renderer, &negative), TUFF_ERROR_DATA, "negative");
+    assert_fails(tuff_renderer_set_environment(s->renderer, &(tuff_environment){.color = {1}}), TUFF_ERROR_USAGE,
+                 "a colour");
     s->model.scene.instances[0].mesh = 3;
     assert_fails(tuff_renderer_set_scene(s->renderer, &s->model.scene), TUFF_ERROR_DATA, "mesh");
 

@@ -206,6 +206,7 @@ static void bad_requests_name_their_fault(void **state) {
         {{camera, .width = 16384, .height = 16384}, TUFF_ERROR_LIMIT, "16384x16384"},
         {{camera, .samples = 1 << 30}, TUFF_ERROR_LIMIT, "samples"},
         {{camera, .exposure = NAN}, TUFF_ERROR_USAGE, "exposure"},
+        {{camera, .background_color = {0, 9, 0}}, TUFF_ERROR_USAGE, "TUFF_BACKGROUND_COLOR"},
         {{camera, .bloom = 2}, TUFF_ERROR_USAGE, "bloom"},
         {{blind, 2, .temporal = true}, TUFF_ERROR_USAGE, "one view"},
     };

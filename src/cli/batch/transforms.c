@@ -5,8 +5,6 @@
 #include "cli/facts.h"
 #include "scene/math3d.h"
 
-enum { LONGEST_SIDE = 65535 };
-
 typedef struct frame_source {
     const json_t *root, *frame;
 } frame_source;
@@ -72,8 +70,8 @@ static tuff_status read_size(frame_source from, batch_job *job) {
     tuff_request *request = &job->picture.request;
     if (json_object_get(job->recorded, "size")) return TUFF_OK;
     double width = number(from, "w", request->width), height = number(from, "h", request->height);
-    if (!(width >= 1 && width <= LONGEST_SIDE && height >= 1 && height <= LONGEST_SIDE))
-        return TUFF_FAIL(TUFF_ERROR_DATA, "w and h must be numbers from 1 to %d", LONGEST_SIDE);
+    if (!(width >= 1 && width <= TUFF_MAX_RENDER_SIDE && height >= 1 && height <= TUFF_MAX_RENDER_SIDE))
+        return TUFF_FAIL(TUFF_ERROR_DATA, "w and h must be numbers from 1 to %d", TUFF_MAX_RENDER_SIDE);
     if (from.frame == json_array_get(json_object_get(from.root, "frames"), 0)) {
         request->width = (uint32_t)width;
         request->height = (uint32_t)height;

@@ -131,6 +131,11 @@ static tuff_status bake_image(recorder *rec, const environment *env, const tuff_
 
 static tuff_status bake(recorder *rec, const environment *env, const tuff_environment *source,
                         baked_environment *baked) {
+    bool has_color = source->color[0] != 0 || source->color[1] != 0 || source->color[2] != 0;
+    if ((source->image && source->kind != TUFF_ENVIRONMENT_IMAGE) ||
+        (has_color && source->kind != TUFF_ENVIRONMENT_COLOR))
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "the environment has %s, which its `kind` does not use",
+                         has_color && source->kind != TUFF_ENVIRONMENT_COLOR ? "a colour" : "an image");
     if (source->kind == TUFF_ENVIRONMENT_IMAGE) return bake_image(rec, env, source->image, baked);
     if (source->kind == TUFF_ENVIRONMENT_STUDIO) return TUFF_OK;
     if (source->kind != TUFF_ENVIRONMENT_COLOR)
