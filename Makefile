@@ -75,10 +75,10 @@ bench: configure
 peers:
 	@tools/toolchain "$(CURDIR)/.peers" bench/peers.yml
 
-install: all
+install: tuff
 	$(RUN) cmake --install build --prefix "$(PREFIX)"
 
-package: all
+package: tuff
 	$(RUN) tools/package build build
 
 bundle: all
