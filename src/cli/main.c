@@ -41,6 +41,8 @@ static tuff_status find_command(const char *name, const command **found) {
         cli_guess_offer(&guess, commands[i].name);
     }
     if (guess.best) return TUFF_FAIL(TUFF_ERROR_USAGE, "unknown command \"%s\"; did you mean %s?", name, guess.best);
+    if (strpbrk(name, "./"))
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "a command must come before %s, such as render, view or inspect", name);
     return TUFF_FAIL(TUFF_ERROR_USAGE, "unknown command \"%s\"", name);
 }
 

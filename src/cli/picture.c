@@ -110,6 +110,15 @@ cli_group cli_picture_group(cli_picture_settings *settings) {
     return CLI_GROUP("Picture", options, settings);
 }
 
+void cli_picture_warn_of_idle_options(const cli_picture_settings *settings) {
+    const tuff_request *request = &settings->request;
+    if (request->mode <= TUFF_MODE_FORWARD &&
+        (request->bounces != 0 || request->denoiser > TUFF_DENOISE_NONE || request->light_angle > 0))
+        cli_print("warning", "--bounces, --denoise and --light-angle act only with --mode hybrid, realtime or path");
+    if (request->mode > TUFF_MODE_FORWARD && (request->no_shadows || request->no_ambient_occlusion))
+        cli_print("warning", "--no-shadows and --no-ambient-occlusion act only with --mode deferred or forward");
+}
+
 tuff_status cli_picture_fit_file(cli_picture_settings *settings, const char *name) {
     tuff_request *request = &settings->request;
     const tuff_image_format *format = tuff_image_format_of(name);

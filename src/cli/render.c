@@ -166,6 +166,7 @@ tuff_status cli_render(int count, char **words) {
                                .about = "Renders a glTF, GLB, OBJ, PLY, STL or FBX file. Defaults are in brackets."};
     TUFF_TRY(cli_job_parse(&job, syntax, count, words));
     if (!job.color_path) return TUFF_FAIL(TUFF_ERROR_USAGE, "-o FILE is missing: %s", syntax.usage);
+    cli_picture_warn_of_idle_options(&job.picture);
     TUFF_TRY(cli_job_plan_outputs(&job));
     tuff_status status = cli_job_open(&job);
     if (status == TUFF_OK) status = cli_job_shoot(&job);

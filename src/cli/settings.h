@@ -67,6 +67,9 @@ typedef struct cli_picture_settings {
 // Also sets the defaults.
 cli_group cli_picture_group(cli_picture_settings *settings);
 
+// For commands that keep to one mode: options that only other modes heed would otherwise do nothing, unnoticed.
+void cli_picture_warn_of_idle_options(const cli_picture_settings *settings);
+
 // Fits the request to the file that the colour goes to; `name` need only have the right ending.
 tuff_status cli_picture_fit_file(cli_picture_settings *settings, const char *name);
 

@@ -30,6 +30,7 @@ static void misspelt_words_get_a_suggestion(void **state) {
 
 static void missing_and_extra_words_are_named(void **state) {
     (void)state;
+    fails("tuff square.gltf", 2, "a command must come before square.gltf");
     fails("tuff render -o a.png", 2, "MODEL is missing");
     fails("tuff render square.gltf", 2, "-o FILE is missing");
     fails(RENDER "other.gltf", 2, "\"other.gltf\"");
@@ -96,6 +97,21 @@ static void contradictions_are_refused(void **state) {
     fails("tuff render square.gltf -o a.bmp", 2, ".png");
 }
 
+static void options_that_the_mode_ignores_get_a_warning(void **state) {
+    (void)state;
+    fails("tuff render absent.glb -o a.png --denoise oidn", 1, "act only with --mode hybrid");
+    fails("tuff render absent.glb -o a.png --mode forward --bounces 2", 1, "act only with --mode hybrid");
+    fails("tuff batch absent -o out --mode path --no-shadows", 1, "act only with --mode deferred");
+}
+
+static void a_binary_file_is_no_list_of_models(void **state) {
+    (void)state;
+    static const char png[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
+    write_bytes("picture.png", png, sizeof png);
+    fails("tuff batch picture.png -o out", 1, "picture.png is neither a list");
+    assert_int_not_equal(access("out", F_OK), 0);
+}
+
 // The model does not exist, so these messages show that the paths were looked at first.
 static void outputs_are_checked_before_the_work(void **state) {
     (void)state;
@@ -138,6 +154,8 @@ int main(void) {
         DRIVER_TEST(missing_and_extra_words_are_named),
         DRIVER_TEST(bad_values_name_their_option),
         DRIVER_TEST(contradictions_are_refused),
+        DRIVER_TEST(options_that_the_mode_ignores_get_a_warning),
+        DRIVER_TEST(a_binary_file_is_no_list_of_models),
         DRIVER_TEST(outputs_are_checked_before_the_work),
         DRIVER_TEST(bad_input_is_status_one),
     };

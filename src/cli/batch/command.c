@@ -136,6 +136,7 @@ static tuff_status read_arguments(batch_job *job, int count, char **words) {
 }
 
 static tuff_status run(batch_job *job) {
+    cli_picture_warn_of_idle_options(&job->picture);
     TUFF_TRY(batch_list_models(job));
     TUFF_TRY(batch_open_folder(job));
     TUFF_TRY(batch_open_report(job));

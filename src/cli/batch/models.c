@@ -22,6 +22,10 @@ static bool exists(const char *path) {
     return tuff_os_file_info(path, &(tuff_file_info){0}) == TUFF_OK;
 }
 
+static const char *source_name(const batch_job *job) {
+    return strcmp(job->models_path, "-") == 0 ? "standard input" : job->models_path;
+}
+
 static tuff_status add_model(batch_job *job, const char *name) {
     while (name[0] == '.' && name[1] == '/') name += 1 + strspn(name + 1, "/");
     batch_model model = {.name = tuff_os_format("%s", name), .hash = batch_hash(name, strlen(name), 0)};
@@ -78,8 +82,11 @@ static tuff_status add_line(batch_job *job, char *line) {
 // Names that end with zero bytes, as from find -print0, are taken exactly.
 static tuff_status add_list(batch_job *job, char *text, size_t size) {
     if (strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0)
-        return TUFF_FAIL(TUFF_ERROR_DATA, "%s is UTF-16 text; save it as UTF-8", job->models_path);
-    if (strlen(text) < size) return text[0] ? add_model(job, text) : TUFF_OK;
+        return TUFF_FAIL(TUFF_ERROR_DATA, "%s is UTF-16 text; save it as UTF-8", source_name(job));
+    if (text[0] == 0) // no list has an empty name, and nearly every binary file has two zero bytes in a row
+        return TUFF_FAIL(TUFF_ERROR_DATA, "%s is neither a list of paths nor a glTF, GLB, OBJ, PLY, STL or FBX file",
+                         source_name(job));
+    if (strlen(text) < size) return add_model(job, text);
     char *rest = text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
     for (char *line = strtok_r(rest, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
         TUFF_TRY(add_line(job, line));
@@ -162,9 +169,7 @@ tuff_status batch_list_models(batch_job *job) {
         TUFF_TRY(tuff_os_folder_list(job->models_path, visit_entry, &(search){job, "."}));
     else
         TUFF_TRY(has_model_ending(job->models_path) ? add_model(job, job->models_path) : read_list(job));
-    if (job->models.count == 0)
-        return TUFF_FAIL(TUFF_ERROR_DATA, "there are no models in %s",
-                         strcmp(job->models_path, "-") ? job->models_path : "standard input");
+    if (job->models.count == 0) return TUFF_FAIL(TUFF_ERROR_DATA, "there are no models in %s", source_name(job));
     if (info.is_folder) qsort(job->models.items, job->models.count, sizeof(batch_model), compare_names);
     TUFF_TRY(separate_models(job));
     keep_shard(job);

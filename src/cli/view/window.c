@@ -122,7 +122,9 @@ static tuff_status connect_for_driver(view_window *window) {
 
 static tuff_status open_window(uint32_t width, uint32_t height, bool x11_only, view_window **made) {
     TUFF_TRY(load_glfw());
-    if (x11_only) glfw.InitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+    // With none of these there is no compositor to find, and libwayland would print an error while it looks.
+    bool may_have_wayland = getenv("XDG_RUNTIME_DIR") || getenv("WAYLAND_DISPLAY") || getenv("WAYLAND_SOCKET");
+    if (x11_only || !may_have_wayland) glfw.InitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     if (!glfw.Init()) return fail_from_glfw("there is no display");
     view_window *window = *made = calloc(1, sizeof *window);
     if (!window) return TUFF_FAIL_MEMORY("a window");
