@@ -1,4 +1,4 @@
-// A libFuzzer target for the disk cache's files and the SPIR-V in them. docs/gpu.md says how to run it.
+// A libFuzzer target for the disk cache's files and the SPIR-V in them. docs/contributing.md says how to run it.
 #include <stdlib.h>
 
 #include "exercise.h"

@@ -1,4 +1,4 @@
-// A libFuzzer target for the format that FUZZ_ENDING names. docs/formats.md says how to run it.
+// A libFuzzer target for the format that FUZZ_ENDING names. docs/contributing.md says how to run it.
 #include "io/bytes.h"
 #include "io/exercise.h"
 
