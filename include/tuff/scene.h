@@ -176,10 +176,10 @@ typedef struct tuff_camera {
     const char *name;
     double eye[3], target[3];
     double up[3]; // +Y by default; looking straight along that default, -Z is at the top when looking down
-    tuff_projection projection;
-    double fov;            // perspective: the vertical angle in degrees, 45 by default
-    double height;         // orthographic: the full height in scene units
-    double fx, fy, cx, cy; // intrinsics: OpenCV's, in pixels, where the image's centre is (width - 1) / 2
+    tuff_projection projection; // a perspective camera with another kind's lens and no fov is refused
+    double fov;                 // perspective: the vertical angle in degrees, 45 by default
+    double height;              // orthographic: the full height in scene units
+    double fx, fy, cx, cy;      // intrinsics: OpenCV's, in pixels, where the image's centre is (width - 1) / 2
 } tuff_camera;
 
 // ---------------------------------------------------------------------------------------------------------------------

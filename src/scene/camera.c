@@ -14,6 +14,9 @@ static tuff_status set_lens(const tuff_camera *camera, uint32_t width, uint32_t 
     pinhole->cy = height / 2.0;
     switch (camera->projection) {
     case TUFF_PROJECTION_PERSPECTIVE: {
+        if (camera->fov == 0 && (camera->fx != 0 || camera->fy != 0 || camera->height != 0))
+            return TUFF_FAIL(TUFF_ERROR_USAGE, "the camera has %s, but is perspective; set its projection, or a fov",
+                             camera->height != 0 ? "an orthographic height" : "intrinsics");
         double fov = camera->fov == 0 ? DEFAULT_FOV : camera->fov;
         pinhole->fx = pinhole->fy = height / (2 * tan(tuff_radians(fov) / 2));
         if (fov > 0 && fov < 180 && isfinite(pinhole->fy)) return TUFF_OK;

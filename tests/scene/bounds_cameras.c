@@ -99,6 +99,8 @@ TEST(a_camera_that_shows_nothing_names_its_field) {
         {{.eye = {0, 0, 1}, .fov = 180}, "fov"},
         {{.eye = {0, 0, 1}, .projection = TUFF_PROJECTION_ORTHOGRAPHIC}, "height"},
         {{.eye = {0, 0, 1}, .projection = TUFF_PROJECTION_INTRINSICS, .fx = 1}, "fy"},
+        {{.eye = {0, 0, 1}, .fx = 500, .fy = 500}, "has intrinsics, but is perspective"},
+        {{.eye = {0, 0, 1}, .height = 2}, "orthographic height, but is perspective"},
     };
     for (size_t i = 0; i < TUFF_COUNT(cases); i++)
         CHECK_FAILS(tuff_camera_pinhole(&cases[i].camera, 8, 8, &(tuff_pinhole){0}), TUFF_ERROR_USAGE, cases[i].field);
