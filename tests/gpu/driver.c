@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "gpu/vulkan.h"
+#include "support/intercept.h"
 
 fake_driver fake;
 
-static PFN_vkGetInstanceProcAddr real_loader;
 static uint32_t real_family;
 static VkQueue real_queue;
 static char queue_stand_ins[FAKE_FAMILIES];
@@ -39,8 +39,7 @@ static mapping mappings[256];
 // clang-format on
 
 static struct {
-#define DECLARE(name) PFN_vk##name name;
-    WRAPPED(DECLARE)
+    INTERCEPT_MEMBERS(WRAPPED)
 } real;
 
 static bool runs_out(void) {
@@ -395,30 +394,12 @@ static void CmdBeginDebugUtilsLabelEXT(VkCommandBuffer buffer, const VkDebugUtil
     real.CmdBeginDebugUtilsLabelEXT(buffer, label);
 }
 
-static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);
-
-static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction function) {
-#define WRAP(which)                                                                                                    \
-    if (strcmp(name, "vk" #which) == 0) {                                                                              \
-        real.which = (PFN_vk##which)function;                                                                          \
-        return (PFN_vkVoidFunction)(which);                                                                            \
-    }
-    WRAPPED(WRAP)
-    return function;
-}
-
-static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {
-    return wrap(name, real.GetDeviceProcAddr(device, name));
-}
-
-static tuff_vulkan_function get_instance_proc_addr(void *instance, const char *name) {
-    return wrap(name, real_loader(instance, name));
-}
+INTERCEPT_LOADER(WRAPPED)
 
 tuff_device_desc fake_desc(void) {
     void *library = tuff_os_library_open("libvulkan.so.1");
     if (!library) test_gpu_create(NULL); // which skips or fails the test
-    real_loader = (PFN_vkGetInstanceProcAddr)tuff_os_library_function(library, "vkGetInstanceProcAddr");
+    real.loader = (PFN_vkGetInstanceProcAddr)tuff_os_library_function(library, "vkGetInstanceProcAddr");
     fake = (fake_driver){0};
     return (tuff_device_desc){.get_instance_proc_addr = get_instance_proc_addr};
 }

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <tuff/native.h>
 
+#include "support/intercept.h"
+
 fake_presenter presenter;
 
 // clang-format off
@@ -14,9 +16,7 @@ fake_presenter presenter;
 // clang-format on
 
 static struct {
-#define DECLARE(name) PFN_vk##name name;
-    WRAPPED(DECLARE)
-    PFN_vkGetInstanceProcAddr loader;
+    INTERCEPT_MEMBERS(WRAPPED)
     VkPhysicalDevice adapter;
     VkQueue queue; // which stands behind the family apart
 } real;
@@ -135,25 +135,7 @@ static VkResult GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore,
     return result;
 }
 
-static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);
-
-static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction function) {
-#define WRAP(which)                                                                                                    \
-    if (function && strcmp(name, "vk" #which) == 0) {                                                                  \
-        real.which = (PFN_vk##which)function;                                                                          \
-        return (PFN_vkVoidFunction)(which);                                                                            \
-    }
-    WRAPPED(WRAP)
-    return function;
-}
-
-static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {
-    return wrap(name, real.GetDeviceProcAddr(device, name));
-}
-
-static tuff_vulkan_function get_instance_proc_addr(void *instance, const char *name) {
-    return wrap(name, real.loader(instance, name));
-}
+INTERCEPT_LOADER(WRAPPED)
 
 tuff_device *presenter_device(fake_presenter lies) {
     test_gpu_need(test_gpu(), TUFF_FEATURE_PRESENT);
