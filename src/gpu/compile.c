@@ -309,8 +309,8 @@ static tuff_status link(tuff_device *device, gpu_variant *variant, VkPipeline *h
     return TUFF_OK;
 }
 
-// A fragment library alone does not know the targets that its input attachments stand for. And a multiview pipeline
-// that was linked from libraries has faulted an H100 (driver 580, Xid 13).
+// A fragment library alone does not know the targets that its input attachments stand for. And linking is one
+// suspect for the multiview fault in limits.c, which other NVIDIA GPUs may share.
 static bool suits_libraries(const tuff_device *device, const gpu_pipeline *pipeline) {
     for (uint32_t i = 0; i < pipeline->layout->binding_count; i++)
         if (pipeline->layout->bindings[i].type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT) return false;

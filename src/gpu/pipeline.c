@@ -176,12 +176,14 @@ static tuff_status check_target(const tuff_device *device, tuff_format format, b
 static tuff_status check_views(const gpu_adapter *adapter, const tuff_graphics_desc *desc) {
     const gpu_feature_chain *has = &adapter->features;
     if (!desc->view_mask) return TUFF_OK;
+    uint32_t views = adapter->info.limits.views;
+    if (!views)
+        return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "multiview is off, as it can hang this GPU; draw each layer apart");
     if ((desc->mesh.code && !has->mesh.multiviewMeshShader) ||
         (desc->geometry.code && !has->v11.multiviewGeometryShader) ||
         (desc->tessellation_control.code && !has->v11.multiviewTessellationShader))
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
                          "this device has no multiview with these stages; draw each layer apart");
-    uint32_t views = adapter->info.limits.views;
     if (desc->mesh.code) views = TUFF_MIN(views, adapter->mesh.maxMeshMultiviewViewCount);
     if ((uint64_t)desc->view_mask >> views) return TUFF_FAIL(TUFF_ERROR_LIMIT, "this device has %u views", views);
     return TUFF_OK;

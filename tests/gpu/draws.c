@@ -120,6 +120,7 @@ TEST(several_targets_load_clear_and_keep) {
 
 TEST(multiview_draws_each_layer) {
     tuff_device *gpu = test_gpu();
+    if (!tuff_device_info(gpu)->limits.views) skip();
     tuff_texture canvas = make_texture(
         gpu,
         &(tuff_texture_desc){
@@ -128,7 +129,7 @@ TEST(multiview_draws_each_layer) {
     desc.view_mask = 5;
     uint64_t linked = tuff_device_statistics(gpu).pipelines_linked;
     assert_ok(tuff_pipeline_wait(gpu, make_graphics(gpu, &desc), TUFF_FOREVER));
-    assert_int_equal(tuff_device_statistics(gpu).pipelines_linked, linked); // a linked one can fault NVIDIA's driver
+    assert_int_equal(tuff_device_statistics(gpu).pipelines_linked, linked);
     tuff_cmd *cmd = begin_drawing(gpu, canvas, no_depth, &desc);
     tuff_cmd_draw(cmd, row_shape(cmd, 0, 'g'), 6, 1);
     assert_ok(end_drawing(gpu, cmd));

@@ -143,6 +143,8 @@ static void GetPhysicalDeviceProperties2(VkPhysicalDevice adapter, VkPhysicalDev
     VkPhysicalDeviceVulkan13Properties *v13 =
         find_in_chain(all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
     if (!v11 || !v12 || !v13) return;
+    all->properties.vendorID = fake.nvidia_id ? 0x10de : all->properties.vendorID;
+    all->properties.deviceID = fake.nvidia_id ? fake.nvidia_id : all->properties.deviceID;
     if (fake.is_modest) {
         all->properties.limits.maxPerStageDescriptorUniformBuffers = 12;
         all->properties.limits.maxComputeWorkGroupInvocations = 256;

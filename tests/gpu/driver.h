@@ -13,6 +13,7 @@ typedef struct fake_driver {
     // Set before the device is made.
     bool has_no_driver, has_extreme_limits, has_nine_families, has_old_layer, has_fault_reports;
     bool is_incoherent; // mapped memory is a cache, which only flushing and invalidating connect with the GPU's
+    uint32_t nvidia_id; // the PCI id of a card to pose as
     bool is_modest;     // small limits, multiview only for vertex shaders, and one switch for 16- and 64-bit denormals
     uint32_t api_version;
 

@@ -86,7 +86,8 @@ typedef struct tuff_limits {
     uint32_t mesh_workgroup_size, mesh_vertices, mesh_primitives;
     uint32_t subgroup_width;                           // as a minimum: a width that must be native or pinnable
     uint32_t pinned_subgroup_min, pinned_subgroup_max; // what a compute pipeline can ask for; zero if nothing
-    uint32_t viewports, views;
+    uint32_t viewports;
+    uint32_t views; // of multiview; 0 where it is off, as on the H100
     uint32_t push_constant_size;
     uint32_t host_import_alignment; // not checked as a minimum
     tuff_float_rules float_rules;
