@@ -104,8 +104,8 @@ static tuff_limits read_limits(const gpu_adapter *adapter) {
 
 // The H100 and H200, where a valid multiview draw can stall the GPU for every process (driver 580, Xid 13).
 static bool is_hopper(const VkPhysicalDeviceProperties *properties) {
-    enum { NVIDIA = 0x10de, GH100_FAMILY = 0x23 };
-    return properties->vendorID == NVIDIA && properties->deviceID >> 8 == GH100_FAMILY;
+    enum { GH100_FAMILY = 0x23 };
+    return properties->vendorID == GPU_VENDOR_NVIDIA && properties->deviceID >> 8 == GH100_FAMILY;
 }
 
 void gpu_limits_query(const gpu_instance *instance, gpu_adapter *adapter) {

@@ -180,6 +180,7 @@ typedef struct gpu_pipelines {
     gpu_worker workers[GPU_MAX_WORKERS];
     uint32_t worker_count, most_workers;
     bool is_stopping;
+    struct gpu_pipelines *next_running; // under a lock of its own
 
     VkPipelineCache cache;
     bool is_warm; // it came from the disk

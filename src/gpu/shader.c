@@ -131,6 +131,8 @@ static tuff_status load(const tuff_device *device, const tuff_shader *source, tu
     TUFF_TRY(gpu_spirv_reflect(shader->code, shader->size, shader->stage, shader->entry, &reflection));
     for (uint32_t i = 0; i < reflection.capability_count; i++)
         TUFF_TRY(check_capability(device, reflection.capabilities[i]));
+    tuff_features missing = reflection.features & ~device->adapter.info.features;
+    if (missing) return gpu_require(device, missing & (~missing + 1));
     TUFF_TRY(check_float_rules(device, rules | reflection.float_rules));
     TUFF_TRY(check_group_size(&device->adapter, reflection.group_size, shader));
     TUFF_TRY(gpu_spirv_add_float_rules(&shader->code, &shader->size, &reflection, with_tied_denormals(device, rules)));

@@ -14,6 +14,7 @@ enum {
     OP_EXECUTION_MODE = 16,
     OP_CAPABILITY = 17,
     OP_TYPE_VOID = 19,
+    OP_TYPE_INT = 21,
     OP_TYPE_IMAGE = 25,
     OP_TYPE_SAMPLER = 26,
     OP_TYPE_SAMPLED_IMAGE = 27,
@@ -37,9 +38,13 @@ enum {
     OP_ARRAY_LENGTH = 68,
     OP_DECORATE = 71,
     OP_COPY_OBJECT = 83,
+    OP_IMAGE_WRITE = 99,
     OP_FLOAT_ADD = 129,
     OP_FLOAT_SUBTRACT = 131,
     OP_SELECT = 169,
+    OP_ATOMIC_LOAD = 227,
+    OP_ATOMIC_STORE = 228,
+    OP_ATOMIC_XOR = 242,
     OP_PHI = 245,
     OP_EXECUTION_MODE_ID = 331,
 };
@@ -51,13 +56,22 @@ enum {
     DECORATION_NO_CONTRACTION = 42,
     DECORATION_INPUT_ATTACHMENT = 43
 };
-enum { CLASS_UNIFORM_CONSTANT = 0, CLASS_UNIFORM = 2, CLASS_PUSH_CONSTANT = 9, CLASS_STORAGE_BUFFER = 12 };
+enum {
+    CLASS_UNIFORM_CONSTANT = 0,
+    CLASS_UNIFORM = 2,
+    CLASS_WORKGROUP = 4,
+    CLASS_PUSH_CONSTANT = 9,
+    CLASS_IMAGE = 11,
+    CLASS_STORAGE_BUFFER = 12,
+    CLASS_PHYSICAL = 5349
+};
 enum { DIM_1D, DIM_2D, DIM_3D, DIM_CUBE, DIM_SUBPASS = 6 };
 enum { MODE_LOCAL_SIZE = 17, MODE_LOCAL_SIZE_ID = 38 };
 enum { MODE_DENORM_PRESERVE = 4459, MODE_DENORM_FLUSH = 4460, MODE_SPECIALS_PRESERVE = 4461 };
 
 typedef struct id_facts {
     uint32_t defined_at, set, binding, target;
+    uint32_t pointer_type_at;
     uint32_t next_pending; // among functions that are reached and not yet read
     bool is_buffer_block, is_used;
 } id_facts;
@@ -156,7 +170,9 @@ static void read_declarations(const module *m, VkShaderStageFlagBits stage, cons
             out->entry_id = word_of(m, at, 2);
         if (op == OP_EXECUTION_MODE) read_mode(m, at, out);
         if (op == OP_DECORATE) read_decoration(m, at, out);
-        if (op >= OP_TYPE_IMAGE && op <= OP_TYPE_POINTER) id_in(m, at, 1)->defined_at = at;
+        if (op >= OP_TYPE_INT && op <= OP_TYPE_POINTER) id_in(m, at, 1)->defined_at = at;
+        uint32_t type = op >= OP_FUNCTION ? id_in(m, at, 1)->defined_at : 0;
+        if (op_at(m, type) == OP_TYPE_POINTER) id_in(m, at, 2)->pointer_type_at = type;
         if (op == OP_CONSTANT || op == OP_FUNCTION || op == OP_VARIABLE) id_in(m, at, 2)->defined_at = at;
     }
     m->ids[0].defined_at = 0;
@@ -194,13 +210,30 @@ static void pointer_operands(uint32_t op, uint32_t length, uint32_t *first, uint
     }
 }
 
+// The features that no capability tells of.
+static tuff_features features_of(const module *m, uint32_t at) {
+    uint32_t op = op_at(m, at);
+    bool is_atomic = op >= OP_ATOMIC_LOAD && op <= OP_ATOMIC_XOR;
+    bool is_store = op == OP_STORE || op == OP_COPY_MEMORY || op == OP_ATOMIC_STORE;
+    if (!is_atomic && !is_store) return op == OP_IMAGE_WRITE ? TUFF_FEATURE_FRAGMENT_STORES : 0;
+    uint32_t pointer = id_in(m, at, is_store ? 1 : 3)->pointer_type_at, storage = word_of(m, pointer, 2);
+    bool is_wide = is_atomic && word_of(m, id_in(m, pointer, 3)->defined_at, 2) == 64;
+    if (storage == CLASS_WORKGROUP) return is_wide ? TUFF_FEATURE_SHARED_ATOMICS_64 : 0;
+    if (storage != CLASS_UNIFORM && storage != CLASS_IMAGE && storage != CLASS_STORAGE_BUFFER &&
+        storage != CLASS_PHYSICAL)
+        return 0;
+    return (is_wide ? TUFF_FEATURE_ATOMICS_64 : 0) | (op != OP_ATOMIC_LOAD ? TUFF_FEATURE_FRAGMENT_STORES : 0);
+}
+
 // Modules often declare slots that an entry point never reaches, and those need not be bound.
-static void mark_used(const module *m, uint32_t entry) {
+static void mark_used(const module *m, gpu_reflection *out) {
+    uint32_t entry = out->entry_id;
     m->ids[entry].is_used = true;
     for (uint32_t pending = entry; pending;) {
         uint32_t at = m->ids[pending].defined_at;
         pending = m->ids[pending].next_pending;
         do {
+            out->features |= features_of(m, at);
             uint32_t first, end;
             pointer_operands(op_at(m, at), length_at(m, at), &first, &end);
             for (uint32_t i = first; i < end; i++) {
@@ -290,7 +323,8 @@ static tuff_status reflect(const module *m, VkShaderStageFlagBits stage, const c
         if (op_at(m, at) == OP_FUNCTION_CALL && op_at(m, id_in(m, at, 3)->defined_at) != OP_FUNCTION)
             return TUFF_FAIL(TUFF_ERROR_DATA, "its SPIR-V is cut short: it calls a function that it does not have");
     read_group_size(m, out);
-    mark_used(m, out->entry_id);
+    mark_used(m, out);
+    if (stage != VK_SHADER_STAGE_FRAGMENT_BIT) out->features &= ~(tuff_features)TUFF_FEATURE_FRAGMENT_STORES;
     for (const id_facts *id = m->ids; id < m->ids + m->bound; id++) {
         if (!id->is_used || op_at(m, id->defined_at) != OP_VARIABLE) continue;
         uint32_t storage_class = word_of(m, id->defined_at, 3);

@@ -21,6 +21,7 @@ typedef struct gpu_reflection {
     uint32_t entry_id;
     uint32_t modes_at; // the word before which more execution modes may go
     uint32_t capabilities[GPU_MAX_CAPABILITIES], capability_count;
+    tuff_features features; // what it needs beyond those
     gpu_binding bindings[GPU_MAX_BINDINGS];
     uint32_t binding_count;
     uint32_t constant_count;      // one more than the highest id of a specialisation constant

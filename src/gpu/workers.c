@@ -19,14 +19,49 @@ void gpu_pipelines_release(gpu_pipelines *pipelines) {
     tuff_mutex_destroy(&pipelines->lock);
 }
 
+static tuff_mutex running_lock = TUFF_MUTEX_INITIALIZER;
+static gpu_pipelines *running; // of every device
+
+static bool is_building(const gpu_pipelines *pipelines) {
+    for (size_t kind = 0; kind < GPU_JOB_KINDS; kind++)
+        if (pipelines->jobs[kind].running) return true;
+    return false;
+}
+
+// A worker would crash if the driver's destructors ran under it. The wait is bounded, because it may be a worker that
+// calls exit, from a message callback.
+static void park_workers_at_exit(void) {
+    static uint64_t deadline;
+    tuff_mutex_lock(&running_lock);
+    if (!deadline) deadline = tuff_os_now_ns() + UINT64_C(5000000000);
+    for (gpu_pipelines *each = running; each; each = each->next_running) {
+        tuff_mutex_lock(&each->lock);
+        each->is_stopping = true;
+        while (is_building(each) && tuff_condition_wait_until(&each->has_progress, &each->lock, deadline)) {
+        }
+        tuff_mutex_unlock(&each->lock);
+    }
+    tuff_mutex_unlock(&running_lock);
+}
+
 tuff_status gpu_pipelines_start(tuff_device *device, const tuff_device_desc *desc) {
     uint32_t count = desc->pipeline_threads ? desc->pipeline_threads : tuff_os_core_count() - 1;
     device->pipelines.most_workers = TUFF_MAX(TUFF_MIN(count, (uint32_t)GPU_MAX_WORKERS), 1u);
+    tuff_mutex_lock(&running_lock);
+    device->pipelines.next_running = running;
+    running = &device->pipelines;
+    tuff_mutex_unlock(&running_lock);
+    // Anew for each device, since handlers run in reverse order and its driver may only just have been loaded.
+    if (atexit(park_workers_at_exit)) return TUFF_FAIL_MEMORY("an exit handler");
     return gpu_caches_open(device, desc);
 }
 
 void gpu_pipelines_stop(tuff_device *device) {
-    gpu_pipelines *pipelines = &device->pipelines;
+    gpu_pipelines *pipelines = &device->pipelines, **link = &running;
+    tuff_mutex_lock(&running_lock);
+    while (*link && *link != pipelines) link = &(*link)->next_running;
+    if (*link) *link = pipelines->next_running;
+    tuff_mutex_unlock(&running_lock);
     tuff_mutex_lock(&pipelines->lock);
     pipelines->is_stopping = true;
     for (size_t i = 0; i < GPU_MAX_WORKERS; i++) tuff_condition_wake_all(&pipelines->workers[i].has_job);

@@ -40,6 +40,7 @@ tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT many DEFINES SIDE=
 tuff_add_shaders(test_gpu_limits shaders/foreign.comp VARIANT set1 DEFINES SET=1)
 
 add_gpu_test(numerics)
+tuff_add_shaders(test_gpu_numerics shaders/shape.frag VARIANT stores DEFINES STORES)
 foreach(type uint8_t uint16_t float16_t float32_t float64_t)
   tuff_add_shaders(test_gpu_numerics shaders/numbers.comp VARIANT ${type} DEFINES T=${type})
 endforeach()

@@ -11,6 +11,7 @@
 #include "numbers_subgroups.comp.h"
 #include "numbers_uint16_t.comp.h"
 #include "numbers_uint8_t.comp.h"
+#include "shape_stores.frag.h"
 
 static void compute_in_place(tuff_compute_desc desc, tuff_features needs, void *values, uint64_t size) {
     tuff_device *gpu = test_gpu();
@@ -151,6 +152,25 @@ TEST(a_shader_that_needs_a_feature_which_is_off_says_which) {
     test_gpu_destroy(gpu);
 }
 
+TEST(features_that_no_capability_tells_of_are_named_too) {
+    const tuff_features both = TUFF_FEATURE_ATOMICS_64 | TUFF_FEATURE_SHARED_ATOMICS_64;
+    test_gpu_need(test_gpu(), both);
+    const tuff_features each[] = {TUFF_FEATURE_ATOMICS_64, TUFF_FEATURE_SHARED_ATOMICS_64};
+    for (size_t i = 0; i < TUFF_COUNT(each); i++) {
+        tuff_device *gpu =
+            test_gpu_create(&(tuff_device_desc){.disabled_features = each[i] | TUFF_FEATURE_FRAGMENT_STORES});
+        assert_int_equal(tuff_compute_pipeline_create(gpu, &SHADER(atomics)).id, 0);
+        assert_fails(tuff_last_status(), TUFF_ERROR_UNSUPPORTED,
+                     i ? "\"64-bit shared atomics\"" : "\"64-bit atomics\"");
+        tuff_graphics_desc desc = shape_desc();
+        make_graphics(gpu, &desc);
+        desc.fragment = (tuff_shader)TUFF_SHADER(shape_stores_frag_spv);
+        assert_int_equal(tuff_graphics_pipeline_create(gpu, &desc).id, 0);
+        assert_fails(tuff_last_status(), TUFF_ERROR_UNSUPPORTED, "\"fragment stores\"");
+        test_gpu_destroy(gpu);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         GPU_TEST(small_integers_wrap_at_their_width),
@@ -161,6 +181,7 @@ int main(void) {
         GPU_TEST(compute_shaders_have_derivatives),
         GPU_TEST(a_subgroup_has_the_width_that_is_required),
         GPU_TEST(a_shader_that_needs_a_feature_which_is_off_says_which),
+        GPU_TEST(features_that_no_capability_tells_of_are_named_too),
     };
     return RUN_GPU_TESTS(tests);
 }

@@ -1,5 +1,8 @@
 // Pipelines: their keys, their workers, and the checks on their shaders.
+#include <stdlib.h>
+
 #include "driver.h"
+#include "programs/programs.h"
 
 #include "words.comp.h"
 
@@ -180,12 +183,42 @@ TEST(statistics_come_from_the_driver) {
     assert_true(sum > 0);
 }
 
-int main(void) {
+// Stands for the driver's destructors, which were registered before the device.
+static void fail_if_a_worker_is_in_the_driver(void) {
+    _Exit(fake.holds_pipelines);
+}
+
+static int exit_while_building(void) {
+    if (atexit(fail_if_a_worker_is_in_the_driver)) return 2;
+    tuff_device_desc device = fake_desc();
+    tuff_device *gpu = test_gpu_create(&device);
+    fake.holds_pipelines = true;
+    fake.pipeline_calls = 0;
+    tuff_compute_desc desc = words_desc();
+    make_compute(gpu, &desc);
+    while (!fake.pipeline_calls) tuff_os_sleep_ns(100000);
+    static tuff_thread releaser;
+    return tuff_thread_start(&releaser, release_soon, NULL) != TUFF_OK;
+}
+
+TEST(an_exit_waits_for_workers_that_are_in_the_driver) {
+    test_gpu();
+    program run;
+    assert_ok(program_start(&(program_desc){.name = "test_gpu_pipelines", .arguments = (const char *[]){"exit", NULL}},
+                            &run));
+    assert_ok(program_finish(&run));
+    assert_int_equal(run.status, 0);
+    program_free(&run);
+}
+
+int main(int argument_count, char **arguments) {
+    if (argument_count == 2 && strcmp(arguments[1], "exit") == 0) return exit_while_building();
     const struct CMUnitTest tests[] = {
         GPU_TEST(equal_descriptors_share_a_pipeline_until_the_last_destruction),
         GPU_TEST(pipelines_share_the_libraries_that_they_agree_on),
         GPU_TEST(draws_wait_for_a_pending_pipeline_or_are_skipped_and_counted),
         GPU_TEST(a_failed_pipeline_fails_its_list_and_a_pending_one_can_be_destroyed),
+        GPU_TEST(an_exit_waits_for_workers_that_are_in_the_driver),
         GPU_TEST(bad_shaders_are_refused_with_a_reason),
         GPU_TEST(statistics_come_from_the_driver),
     };

@@ -151,7 +151,6 @@ TUFF_API tuff_status tuff_adapters(const tuff_device_desc *desc, tuff_adapter_in
 TUFF_API tuff_device *tuff_device_create(const tuff_device_desc *desc);
 
 // Waits for all work, then frees the device with every object that it still has. No other call may be under way.
-// Call it before the process exits, also after a failure: a worker that is still in the driver can crash the exit.
 TUFF_API void tuff_device_destroy(tuff_device *device);
 
 // Lasts as long as the device.

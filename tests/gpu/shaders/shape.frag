@@ -7,6 +7,11 @@ layout(constant_id = 0) const float GAIN = 1;
 layout(location = 1) out uint second;
 #elif defined(READS_TARGET)
 TUFF_TARGET(below, 0);
+#elif defined(STORES)
+TUFF_POINTER(Floats, float);
+layout(binding = 0) uniform Place {
+    Floats floats;
+};
 #endif
 
 void main() {
@@ -15,6 +20,8 @@ void main() {
     second = 77;
 #elif defined(READS_TARGET)
     first += 2 * subpassLoad(below);
+#elif defined(STORES)
+    floats.at[0] = first.r;
 #elif defined(PER_SAMPLE)
     first = vec4(fract(gl_FragCoord.xy), 0, 1);
 #endif
