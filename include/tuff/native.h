@@ -41,7 +41,7 @@ typedef struct tuff_native_texture {
     VkImage image;
     VkFormat format;
     VkImageSubresourceRange range;
-    VkImageView sampled_view; // null without TUFF_USAGE_SAMPLED
+    VkImageView sampled_view; // for textures with TUFF_USAGE_SAMPLED
     VkImageView mip_view;     // the first mip, for storage and targets; null without either usage
 } tuff_native_texture;
 

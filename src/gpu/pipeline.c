@@ -290,8 +290,8 @@ static double value_of(const VkPipelineExecutableStatisticKHR *statistic) {
     }
 }
 
-static tuff_status read_statistics(tuff_device *device, VkPipeline handle, tuff_pipeline_statistic *out,
-                                   uint32_t capacity, uint32_t *count) {
+static tuff_status read_statistics(tuff_device *device, VkPipeline handle, tuff_pipeline_stat *out, uint32_t capacity,
+                                   uint32_t *count) {
     VkPipelineExecutablePropertiesKHR stages[8];
     uint32_t stage_count = TUFF_COUNT(stages);
     for (size_t i = 0; i < stage_count; i++)
@@ -320,7 +320,7 @@ static tuff_status read_statistics(tuff_device *device, VkPipeline handle, tuff_
     return TUFF_OK;
 }
 
-tuff_status tuff_pipeline_statistics(tuff_device *device, tuff_pipeline pipeline, tuff_pipeline_statistic *statistics,
+tuff_status tuff_pipeline_statistics(tuff_device *device, tuff_pipeline pipeline, tuff_pipeline_stat *statistics,
                                      uint32_t capacity, uint32_t *count) {
     GPU_TRY(tuff_pipeline_wait(device, pipeline, TUFF_FOREVER));
     const gpu_pipeline *found = gpu_object_find(device, GPU_PIPELINE, pipeline.id);

@@ -10,7 +10,7 @@ static const struct {
     uint64_t size;
 } kinds[GPU_QUERY_KINDS] = {
     [TUFF_QUERY_OCCLUSION] = {VK_QUERY_TYPE_OCCLUSION, sizeof(uint64_t)},
-    [TUFF_QUERY_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS, sizeof(tuff_draw_statistics)},
+    [TUFF_QUERY_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS, sizeof(tuff_draw_stats)},
     [GPU_QUERY_TIMESTAMP] = {VK_QUERY_TYPE_TIMESTAMP, sizeof(uint64_t)},
     [GPU_QUERY_COMPACTED_SIZE] = {VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR, sizeof(uint64_t)},
 };

@@ -122,10 +122,12 @@ static tuff_status describe_image(const gpu_binding *binding, const gpu_slot *sl
     const gpu_texture *texture = slot->texture;
     if (!texture || !(texture->desc.usage & (is_storage ? TUFF_USAGE_STORAGE : TUFF_USAGE_SAMPLED)))
         return TUFF_FAIL(TUFF_ERROR_USAGE, "needs a texture with TUFF_USAGE_%s", is_storage ? "STORAGE" : "SAMPLED");
-    if (gpu_texture_view_type(texture, is_storage) != binding->view_type ||
+    bool is_cube = binding->view_type == VK_IMAGE_VIEW_TYPE_CUBE || binding->view_type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+    bool takes_mip_view = is_storage && !is_cube;
+    if (gpu_texture_view_type(texture, takes_mip_view) != binding->view_type ||
         (texture->desc.samples > 1) != binding->is_multisampled)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "is declared as another kind of texture than \"%s\"", texture->name);
-    info->imageView = is_storage ? texture->mip_view : texture->sampled_view;
+    info->imageView = takes_mip_view ? texture->mip_view : texture->sampled_view;
     return TUFF_OK;
 }
 

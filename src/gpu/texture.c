@@ -157,11 +157,13 @@ static tuff_status create_views(tuff_device *device, gpu_texture *texture) {
                                   .subresourceRange = {aspects & ~(VkImageAspectFlags)VK_IMAGE_ASPECT_STENCIL_BIT,
                                                        texture->first_mip, desc->mips, texture->first_layer,
                                                        desc->layers}};
-    if (desc->usage & TUFF_USAGE_SAMPLED) {
+    // A numbered slot that is declared as an imageCube stores through this view too.
+    if (desc->usage & TUFF_USAGE_SAMPLED || (desc->usage & TUFF_USAGE_STORAGE && is_cube(desc->kind))) {
         TUFF_TRY(GPU_CREATE(device, CreateImageView, &info, &texture->sampled_view));
         GPU_NAME(device, IMAGE_VIEW, texture->sampled_view, desc->name);
-        TUFF_TRY(gpu_heap_add(device, GPU_SLOT_SAMPLED, VK_NULL_HANDLE, texture->sampled_view, &texture->sampled_slot));
     }
+    if (desc->usage & TUFF_USAGE_SAMPLED)
+        TUFF_TRY(gpu_heap_add(device, GPU_SLOT_SAMPLED, VK_NULL_HANDLE, texture->sampled_view, &texture->sampled_slot));
     if (desc->usage == TUFF_USAGE_SAMPLED) return TUFF_OK;
     info.viewType = kinds[desc->kind].mip_view;
     info.subresourceRange.aspectMask = aspects;

@@ -28,7 +28,7 @@ foreach(variant two_targets reads_target per_sample)
   tuff_add_shaders(test_gpu_draws shaders/shape.frag VARIANT ${variant} DEFINES ${define})
 endforeach()
 
-add_gpu_test(slots shaders/foreign.vert shaders/foreign.frag)
+add_gpu_test(slots shaders/faces.comp shaders/foreign.vert shaders/foreign.frag)
 foreach(set 1 2)
   tuff_add_shaders(test_gpu_slots shaders/foreign.comp VARIANT set${set} DEFINES SET=${set})
 endforeach()

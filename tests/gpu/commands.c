@@ -185,11 +185,11 @@ TEST(queries_count_samples_and_vertices) {
     tuff_cmd_end_query(cmd, TUFF_QUERY_STATISTICS);
     tuff_cmd_end_query(cmd, TUFF_QUERY_OCCLUSION);
     tuff_cmd_end_pass(cmd);
-    tuff_cmd_begin_query(cmd, TUFF_QUERY_STATISTICS, results.gpu + 8 + sizeof(tuff_draw_statistics));
+    tuff_cmd_begin_query(cmd, TUFF_QUERY_STATISTICS, results.gpu + 8 + sizeof(tuff_draw_stats));
     record_words(gpu, cmd, (word_args){scratch.gpu, 0, 128, 0});
     tuff_cmd_end_query(cmd, TUFF_QUERY_STATISTICS);
     assert_ok(test_run(gpu, cmd));
-    const tuff_draw_statistics *statistics = (const tuff_draw_statistics *)((uint64_t *)results.cpu + 1);
+    const tuff_draw_stats *statistics = (const tuff_draw_stats *)((uint64_t *)results.cpu + 1);
     assert_int_equal(*(uint64_t *)results.cpu, 15);
     assert_int_equal(statistics[0].vertices, 18);
     assert_int_equal(statistics[0].primitives, 6);

@@ -171,7 +171,7 @@ TEST(statistics_come_from_the_driver) {
     test_gpu_need(gpu, TUFF_FEATURE_REGISTER_STATISTICS);
     tuff_compute_desc desc = words_desc();
     desc.statistics = true;
-    tuff_pipeline_statistic statistics[64];
+    tuff_pipeline_stat statistics[64];
     uint32_t count;
     assert_ok(tuff_pipeline_statistics(gpu, make_compute(gpu, &desc), statistics, TUFF_COUNT(statistics), &count));
     assert_between(count, 1, TUFF_COUNT(statistics));

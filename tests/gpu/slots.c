@@ -1,6 +1,7 @@
 // SPIR-V that was written for plain Vulkan: numbered slots, attributes and push constants.
 #include "kit.h"
 
+#include "faces.comp.h"
 #include "foreign.frag.h"
 #include "foreign.vert.h"
 #include "foreign_set1.comp.h"
@@ -120,10 +121,26 @@ TEST(a_draw_names_the_vertex_buffer_that_it_lacks) {
     assert_fails(end_drawing(gpu, cmd), TUFF_ERROR_USAGE, "\"foreign\" needs tuff_cmd_set_vertices for buffer 2");
 }
 
+TEST(a_slot_stores_into_each_face_of_a_cube) {
+    tuff_device *gpu = test_gpu();
+    tuff_texture cube = make_texture(
+        gpu, &(tuff_texture_desc){
+                 .kind = TUFF_TEXTURE_CUBE, .format = TUFF_FORMAT_R32_UINT, .width = 1, .usage = TUFF_USAGE_STORAGE});
+    tuff_cmd *cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_COMPUTE);
+    tuff_cmd_set_pipeline(cmd, make_compute(gpu, &(tuff_compute_desc){.shader = TUFF_SHADER(faces_comp_spv)}));
+    tuff_cmd_bind(cmd, &(tuff_slot){.texture = cube}, 1);
+    tuff_cmd_dispatch(cmd, 0, 1, 1, 1);
+    assert_ok(test_run(gpu, cmd));
+    uint32_t faces[6];
+    assert_ok(tuff_download_texture(gpu, faces, sizeof faces, WHOLE(cube)));
+    assert_memory_equal(faces, ((uint32_t[]){10, 11, 12, 13, 14, 15}), sizeof faces);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         GPU_TEST(foreign_shaders_draw_beside_bindless_ones),
         GPU_TEST(compute_takes_storage_and_separate_samplers_and_names_what_is_missing),
+        GPU_TEST(a_slot_stores_into_each_face_of_a_cube),
         GPU_TEST(a_draw_names_the_vertex_buffer_that_it_lacks),
     };
     return RUN_GPU_TESTS(tests);

@@ -75,12 +75,12 @@ TUFF_API double tuff_timestamp_ns(const tuff_device *device, uint64_t start, uin
 
 typedef enum tuff_query {
     TUFF_QUERY_OCCLUSION,  // a uint64_t: the samples that passed the depth and stencil tests; inside a pass
-    TUFF_QUERY_STATISTICS, // a tuff_draw_statistics; not around mesh draws (TUFF_FEATURE_STATISTICS_QUERIES)
+    TUFF_QUERY_STATISTICS, // a tuff_draw_stats; not around mesh draws (TUFF_FEATURE_STATISTICS_QUERIES)
 } tuff_query;
 
-typedef struct tuff_draw_statistics {
+typedef struct tuff_draw_stats {
     uint64_t vertices, primitives, vertex_invocations, rasterized_primitives, fragment_invocations, compute_invocations;
-} tuff_draw_statistics;
+} tuff_draw_stats;
 
 // Counts on the graphics queue until the query ends, in the same pass or outside any. The result is at `to` once the
 // list is finished. One of each kind can be open.

@@ -93,13 +93,13 @@ TUFF_API tuff_status tuff_pipeline_wait(tuff_device *device, tuff_pipeline pipel
 // Waits until the workers have nothing left to build or optimise.
 TUFF_API void tuff_pipelines_finish(tuff_device *device);
 
-typedef struct tuff_pipeline_statistic {
+typedef struct tuff_pipeline_stat {
     char stage[64], name[64]; // in the driver's words, such as "CS" and "Register Count"
     double value;
-} tuff_pipeline_statistic;
+} tuff_pipeline_stat;
 
 // Fills up to `capacity` entries and counts them all. Needs TUFF_FEATURE_REGISTER_STATISTICS and `statistics`.
 TUFF_API tuff_status tuff_pipeline_statistics(tuff_device *device, tuff_pipeline pipeline,
-                                              tuff_pipeline_statistic *statistics, uint32_t capacity, uint32_t *count);
+                                              tuff_pipeline_stat *statistics, uint32_t capacity, uint32_t *count);
 
 #endif
