@@ -1,6 +1,9 @@
 // How tuff batch finds its models, survives bad ones, and goes on after a kill.
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -218,6 +221,28 @@ TEST(a_crash_beside_other_models_gets_a_second_try) {
     assert_string_equal(outcomes("out/report.jsonl"), "000.obj:ok 001.obj:ok ");
 }
 
+static void lose_device(pid_t worker) {
+    (void)worker;
+    CHECK_OK(tuff_os_file_write("lose", NULL, 0));
+}
+
+TEST(a_lost_device_costs_only_its_model) {
+    write_boxes(2);
+    struct link_map *loader = NULL;
+    assert_int_equal(dlinfo(dlopen("libvulkan.so.1", RTLD_NOW), RTLD_DI_LINKMAP, (void *)&loader), 0);
+    char *self = tuff_os_program_path();
+    setenv("LD_PRELOAD", text("%.*s/losing_loader.so", (int)(strrchr(self, '/') - self), self), true);
+    free(self);
+    assert_int_equal(symlink(loader->l_name, "real-loader"), 0);
+    setenv("ASAN_OPTIONS", "verify_asan_link_order=0", false);
+    int status = interfere("tuff batch models -o out --jobs 1 --views orbit:2000" SMALL, lose_device)->status;
+    unsetenv("LD_PRELOAD");
+    assert_int_equal(status, 1);
+    assert_string_equal(outcomes("out/report.jsonl"), "000.obj:device_lost 001.obj:ok ");
+    assert_false(exists(model_folder("out", 0)));
+    assert_true(exists(text("%s/images/1999.png", model_folder("out", 1))));
+}
+
 TEST(time_and_memory_are_limited) {
     write_boxes(2);
     ends_with_status("tuff batch models -o out --views orbit:20000 --timeout 0.01" SMALL, 1);
@@ -256,6 +281,7 @@ int main(void) {
         FILE_TEST(kills_at_random_moments_lose_nothing),
         FILE_TEST(a_crash_costs_only_its_model),
         FILE_TEST(a_crash_beside_other_models_gets_a_second_try),
+        FILE_TEST(a_lost_device_costs_only_its_model),
         FILE_TEST(time_and_memory_are_limited),
         FILE_TEST(a_full_disk_ends_the_job_and_leaves_no_short_file),
         FILE_TEST(the_last_of_many_models_looks_like_the_first),
