@@ -13,8 +13,9 @@
     PFN_vkGetInstanceProcAddr loader;                                                                                  \
     list(INTERCEPT_MEMBER)
 
+// Also where the real driver lacks the function, so that a fake one can add extensions.
 #define INTERCEPT_ONE(which)                                                                                           \
-    if (function && strcmp(name, "vk" #which) == 0) {                                                                  \
+    if (strcmp(name, "vk" #which) == 0) {                                                                              \
         real.which = (PFN_vk##which)function;                                                                          \
         return (PFN_vkVoidFunction)(which);                                                                            \
     }
