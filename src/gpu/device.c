@@ -20,8 +20,10 @@ const gpu_kind_info gpu_kinds[GPU_KIND_COUNT] = {
     [GPU_MEMORY] = {"memory", sizeof(gpu_allocation), gpu_allocation_destroy},
 };
 
-tuff_status gpu_require(const tuff_device *device, tuff_features feature) {
-    if (gpu_has(device, feature)) return TUFF_OK;
+tuff_status gpu_require(const tuff_device *device, tuff_features features) {
+    tuff_features missing = features & ~device->adapter.info.features;
+    if (!missing) return TUFF_OK;
+    tuff_features feature = missing & (~missing + 1); // the message names the first
     bool is_off = (device->adapter.available & feature) == feature;
     return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this needs the feature \"%s\", which %s", tuff_feature_name(feature),
                      is_off ? "is switched off; name it in the device's required_features" : "the device lacks");

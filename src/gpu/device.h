@@ -58,7 +58,7 @@ static inline VkSharingMode gpu_sharing_mode(const tuff_device *device) {
 }
 
 // Fails, naming the feature, if it is off.
-tuff_status gpu_require(const tuff_device *device, tuff_features feature);
+tuff_status gpu_require(const tuff_device *device, tuff_features features);
 
 static inline tuff_status gpu_device_check(const tuff_device *device) {
     if (!device) return TUFF_FAIL(TUFF_ERROR_USAGE, "the device is NULL; check that tuff_device_create worked");

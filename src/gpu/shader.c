@@ -46,7 +46,7 @@ static tuff_status check_capability(const tuff_device *device, uint32_t capabili
     for (size_t i = 0; i < TUFF_COUNT(capabilities); i++) {
         tuff_features any = capabilities[i].features;
         if (capability < capabilities[i].first || capability > capabilities[i].last) continue;
-        return !any || any & device->adapter.info.features ? TUFF_OK : gpu_require(device, any & (~any + 1));
+        return any & device->adapter.info.features ? TUFF_OK : gpu_require(device, any);
     }
     if (device->has_plugins) return TUFF_OK;
     return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
@@ -131,8 +131,7 @@ static tuff_status load(const tuff_device *device, const tuff_shader *source, tu
     TUFF_TRY(gpu_spirv_reflect(shader->code, shader->size, shader->stage, shader->entry, &reflection));
     for (uint32_t i = 0; i < reflection.capability_count; i++)
         TUFF_TRY(check_capability(device, reflection.capabilities[i]));
-    tuff_features missing = reflection.features & ~device->adapter.info.features;
-    if (missing) return gpu_require(device, missing & (~missing + 1));
+    TUFF_TRY(gpu_require(device, reflection.features));
     TUFF_TRY(check_float_rules(device, rules | reflection.float_rules));
     TUFF_TRY(check_group_size(&device->adapter, reflection.group_size, shader));
     TUFF_TRY(gpu_spirv_add_float_rules(&shader->code, &shader->size, &reflection, with_tied_denormals(device, rules)));
