@@ -40,12 +40,15 @@ static void check_rasterizer(tuff_device *gpu, tuff_texture canvas) {
     assert_picture(gpu, canvas, "rr.r.r.. gggg.... bbbb.... .....yyy .....ccc");
 }
 
+static tuff_texture make_depth(tuff_device *gpu, tuff_format format) {
+    return make_texture(
+        gpu, &(tuff_texture_desc){.format = format, .width = SIDE, .height = SIDE, .usage = TUFF_USAGE_TARGET});
+}
+
 static void check_depth(tuff_device *gpu, tuff_texture canvas) {
     tuff_graphics_desc desc = shape_desc();
     desc.depth_format = TUFF_FORMAT_D32_FLOAT;
-    tuff_texture depth = make_texture(
-        gpu,
-        &(tuff_texture_desc){.format = desc.depth_format, .width = SIDE, .height = SIDE, .usage = TUFF_USAGE_TARGET});
+    tuff_texture depth = make_depth(gpu, desc.depth_format);
     tuff_cmd *cmd = begin_drawing(gpu, canvas, depth, &desc);
     draw_shape(cmd, shape_at(0, 0, SIDE, 1, 'r'));
     draw_pixel(cmd, 0, 'g', 0.75f);
@@ -75,9 +78,7 @@ static void check_depth(tuff_device *gpu, tuff_texture canvas) {
 static void check_stencil(tuff_device *gpu, tuff_texture canvas) {
     tuff_graphics_desc desc = shape_desc();
     desc.depth_format = TUFF_FORMAT_D32_FLOAT_S8;
-    tuff_texture depth = make_texture(
-        gpu,
-        &(tuff_texture_desc){.format = desc.depth_format, .width = SIDE, .height = SIDE, .usage = TUFF_USAGE_TARGET});
+    tuff_texture depth = make_depth(gpu, desc.depth_format);
     tuff_cmd *cmd = begin_drawing(gpu, canvas, depth, &desc);
     tuff_cmd_set_depth(cmd, &(tuff_depth_state){.off = true});
     tuff_cmd_set_stencil(cmd,
