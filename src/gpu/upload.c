@@ -208,6 +208,7 @@ static void add_step(upload *work) {
     uint64_t value = atomic_load_explicit(&queue->reserved, memory_order_relaxed) + 1;
     atomic_store_explicit(&queue->reserved, value, memory_order_release);
     work->step.is_continued = work->ticket.value != 0;
+    if (!work->step.is_continued) work->step.call = ++uploads->calls;
     work->ticket = (tuff_ticket){value, queue->name, TUFF_OK};
     uploads->steps.items[uploads->steps.count++] = work->step;
     uploads->batch_size += work->step.size;
@@ -405,18 +406,27 @@ tuff_status gpu_uploads_add_image(tuff_device *device, const gpu_texture *textur
     return status;
 }
 
+// Other threads' steps may lie between those of one call.
+static bool cancel_call(gpu_step *steps, size_t last) {
+    uint32_t call = steps[last].call;
+    size_t first = last;
+    while (steps[first].call != call || steps[first].is_continued)
+        if (first-- == 0) return false;
+    if (steps[first].kind == GPU_STEP_NEW_IMAGE) return false;
+    for (size_t i = first; i <= last; i++)
+        if (steps[i].call == call) steps[i].kind = GPU_STEP_CANCELLED;
+    return true;
+}
+
 bool tuff_upload_cancel(tuff_device *device, tuff_ticket *ticket) {
     if (!device || !ticket || ticket->status != TUFF_OK || ticket->queue > TUFF_QUEUE_TRANSFER) return false;
     gpu_uploads *uploads = &device->uploads;
     gpu_queue *queue = device->queue_of[ticket->queue];
     tuff_mutex_lock(&device->submit_lock);
     uint64_t index = ticket->value - queue->submitted - 1;
-    gpu_step *step = queue == uploads->queue && index < uploads->steps.count ? &uploads->steps.items[index] : NULL;
-    bool is_queued = step && !step->is_continued && step->kind != GPU_STEP_NEW_IMAGE;
-    if (is_queued) {
-        step->kind = GPU_STEP_CANCELLED;
-        ticket->status = TUFF_CANCELLED;
-    }
+    bool is_dropped =
+        queue == uploads->queue && index < uploads->steps.count && cancel_call(uploads->steps.items, index);
     tuff_mutex_unlock(&device->submit_lock);
-    return is_queued;
+    if (is_dropped) ticket->status = TUFF_CANCELLED;
+    return is_dropped;
 }

@@ -27,7 +27,8 @@ typedef struct gpu_place {
 typedef struct gpu_step {
     gpu_step_kind kind;
     bool is_staged;
-    bool is_continued; // a piece, and not the first
+    bool is_continued; // not the first of its call
+    uint32_t call;     // the same for all steps that one ticket stands for
     uint64_t size;
     union {
         gpu_place memory;
@@ -53,6 +54,7 @@ typedef struct gpu_uploads {
     TUFF_ARRAY(gpu_step) steps;
     TUFF_ARRAY(gpu_access) accesses;
     uint64_t batch_size;
+    uint32_t calls;
 
     tuff_memory staging;
     gpu_place staging_place;

@@ -139,7 +139,6 @@ TEST(many_uploads_in_one_call_keep_their_order_and_share_a_ticket) {
                                 {.to = large.gpu + 5, .size = 2, .data = "XY"},
                                 {.to = small.gpu + 1, .size = 2, .from = large.gpu + 5}};
     tuff_ticket ticket = tuff_upload_many(gpu, descs, TUFF_COUNT(descs));
-    assert_false(tuff_upload_cancel(gpu, &ticket));
     assert_ok(tuff_wait(gpu, ticket, TUFF_FOREVER));
     assert_memory_equal(small.cpu, "aXYdefgh", 8);
     descs[2].size = large.size;
@@ -160,6 +159,55 @@ TEST(an_upload_can_be_cancelled_until_it_leaves) {
     assert_false(tuff_upload_cancel(gpu, &kept));
     assert_ok(tuff_wait(gpu, kept, 0));
     assert_holds(gpu, memory.gpu, "abcz", 4);
+}
+
+TEST(many_uploads_are_cancelled_all_or_not_at_all) {
+    tuff_device *gpu = test_gpu();
+    enum { BATCH = 4096 };
+    static tuff_upload_desc descs[BATCH + 1];
+    static char ones[BATCH + 1];
+    tuff_memory memory = make_memory(gpu, sizeof ones, TUFF_MEMORY_GPU);
+    memset(ones, 1, sizeof ones);
+    for (size_t i = 0; i <= BATCH; i++) descs[i] = (tuff_upload_desc){.to = memory.gpu + i, .size = 1, .data = ones};
+    assert_ok(tuff_upload(gpu, memory.gpu, "abcd", 4).status);
+    tuff_ticket ticket = tuff_upload_many(gpu, descs, 4);
+    assert_ok(tuff_upload(gpu, memory.gpu + 2, "z", 1).status);
+    assert_true(tuff_upload_cancel(gpu, &ticket));
+    assert_holds(gpu, memory.gpu, "abzd", 4);
+
+    ticket = tuff_upload_many(gpu, descs, BATCH + 1); // all but the last have left
+    assert_false(tuff_upload_cancel(gpu, &ticket));
+    assert_holds(gpu, memory.gpu, ones, sizeof ones);
+}
+
+TEST(an_upload_in_pieces_is_never_half_cancelled) {
+    tuff_device *gpu = device_with_queues(TUFF_MIB);
+    const uint64_t size = TUFF_MIB / 8 + 100; // its last bytes stay queued
+    uint8_t *data = random_bytes(size, 10);
+    tuff_memory memory = make_memory(gpu, size, TUFF_MEMORY_GPU);
+    tuff_ticket ticket = tuff_upload(gpu, memory.gpu, data, size);
+    assert_false(tuff_upload_cancel(gpu, &ticket));
+    assert_holds(gpu, memory.gpu, data, size);
+    free(data);
+    test_gpu_destroy(gpu);
+}
+
+TEST(texture_uploads_clears_and_copies_can_be_cancelled) {
+    tuff_device *gpu = test_gpu();
+    tuff_texture_desc desc = {.width = 1, .format = TUFF_FORMAT_R32_UINT};
+    const tuff_texture_region *a = WHOLE(make_texture(gpu, &desc)), *b = WHOLE(make_texture(gpu, &desc));
+    assert_ok(tuff_upload_texture(gpu, a, &(uint32_t){1}, 0).status);
+    assert_ok(tuff_upload_texture(gpu, b, &(uint32_t){2}, 0).status);
+    const tuff_upload_desc unwanted[] = {{.to_texture = a, .data = &(uint32_t){3}},
+                                         {.to_texture = a, .clear = &(tuff_clear_value){.uints = {4}}},
+                                         {.to_texture = a, .from_texture = b}};
+    for (size_t i = 0; i < TUFF_COUNT(unwanted); i++) {
+        tuff_ticket ticket = tuff_upload_with(gpu, &unwanted[i]);
+        assert_true(tuff_upload_cancel(gpu, &ticket));
+    }
+    uint32_t found;
+    assert_ok(tuff_download_texture(gpu, &found, sizeof found, a));
+    assert_int_equal(found, 1);
 }
 
 typedef struct layout {
@@ -280,6 +328,9 @@ int main(void) {
         GPU_TEST(four_gibibytes_without_a_submit_take_no_more_memory),
         GPU_TEST(many_uploads_in_one_call_keep_their_order_and_share_a_ticket),
         GPU_TEST(an_upload_can_be_cancelled_until_it_leaves),
+        GPU_TEST(many_uploads_are_cancelled_all_or_not_at_all),
+        GPU_TEST(an_upload_in_pieces_is_never_half_cancelled),
+        GPU_TEST(texture_uploads_clears_and_copies_can_be_cancelled),
         GPU_TEST(textures_take_any_mip_layer_pitch_and_odd_size),
         GPU_TEST(queued_clears_and_copies_keep_their_order),
         GPU_TEST(bad_uploads_are_refused_with_a_reason),

@@ -2,7 +2,8 @@
 //
 // An upload is ordered like a command on its queue: after the lists and uploads before it, and before those after it,
 // with no barrier needed. Later lists on other queues see it too. Uploads are batched in a bounded ring, which takes
-// data larger than itself; a batch leaves when it is large, at the next submit, or when its ticket is waited for.
+// data larger than itself. A batch leaves at the next submit, when one of its tickets is waited for, when an upload for
+// another queue follows, and when it has 4096 uploads, 4 MiB or an eighth of the ring.
 #ifndef TUFF_GPU_TRANSFER_H
 #define TUFF_GPU_TRANSFER_H
 
@@ -50,8 +51,8 @@ TUFF_API tuff_ticket tuff_upload_with(tuff_device *device, const tuff_upload_des
 // for all. If one is refused, those before it still take place.
 TUFF_API tuff_ticket tuff_upload_many(tuff_device *device, const tuff_upload_desc *descs, uint64_t count);
 
-// Drops an upload that has not left yet, and sets its ticket's status to TUFF_CANCELLED. False if it has left, or was
-// one of many or large enough to be cut into pieces, and then all of it takes place.
+// Drops all that the ticket stands for, and sets its status to TUFF_CANCELLED. False if any of that has left, and then
+// all of it takes place.
 TUFF_API bool tuff_upload_cancel(tuff_device *device, tuff_ticket *ticket);
 
 // These wait for the work submitted so far on every queue, and for the copy. Rows of a texture arrive tightly packed.
