@@ -33,7 +33,8 @@ TUFF_API void tuff_native_unlock_queues(tuff_device *device);
 
 // The list's command buffer, or null if the list has failed. Record into it until the next Tuff call on the list, and
 // leave images in the general layout. Tuff then records its pipelines, slots, push constants and draw state again;
-// set the indices again yourself.
+// set the indices again yourself. Without TUFF_FEATURE_HARDWARE_MULTIVIEW a multiview pass gives a secondary buffer
+// that runs once for each view, and takes pipelines with no view mask.
 TUFF_API VkCommandBuffer tuff_native_cmd(tuff_cmd *cmd);
 
 // Images are in VK_IMAGE_LAYOUT_GENERAL, and images and buffers are shared concurrently by the queues' families.

@@ -14,8 +14,8 @@ tuff_add_library(tuff
     instance.c adapter.c features.c limits.c device.c object.c queue.c crash.c
     vma.cpp block.c pool.c memory.c format.c texture.c box.c heap.c
     upload.c batch.c run.c mirror.c share.c native.c profile.c
-    map.c spirv.c shader.c pipeline.c compile.c workers.c cache.c disk_cache.c
-    cmd.c barrier.c copy.c dispatch.c slots.c pass.c state.c draw.c query.c marker.c
+    map.c spirv.c spirv_patch.c shader.c layout.c pipeline.c compile.c workers.c cache.c disk_cache.c
+    cmd.c barrier.c copy.c dispatch.c slots.c pass.c part.c multiview.c state.c draw.c query.c marker.c
     structure.c structure_build.c rays.c surface.c swapchain.c
   PUBLIC tuff_status
   PRIVATE tuff_base tuff_gpu_headers)

@@ -78,7 +78,8 @@ static tuff_status record_in_pass(tuff_cmd *cmd, tuff_stages before, tuff_stages
     VkMemoryBarrier2 barrier = {VK_TYPE(MEMORY_BARRIER_2), .srcStageMask = both,
                                 .srcAccessMask = ACCESS(COLOR_ATTACHMENT_WRITE), .dstStageMask = both,
                                 .dstAccessMask = ACCESS(INPUT_ATTACHMENT_READ)};
-    VkDependencyFlags per_view = cmd->pass.targets.view_mask ? VK_DEPENDENCY_VIEW_LOCAL_BIT : 0;
+    VkDependencyFlags per_view =
+        gpu_vulkan_view_mask(cmd->device, &cmd->pass.targets) ? VK_DEPENDENCY_VIEW_LOCAL_BIT : 0;
     gpu_cmd_memory_barrier(cmd, &barrier, VK_DEPENDENCY_BY_REGION_BIT | per_view);
     return TUFF_OK;
 }

@@ -77,7 +77,7 @@ static tuff_status create(tuff_device *device, gpu_queue *queue, bool is_part, t
                                                            : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
                                           .commandBufferCount = 1};
     if (status == TUFF_OK)
-        status = gpu_check(device, device->vk.AllocateCommandBuffers(device->handle, &buffer, &cmd->buffer),
+        status = gpu_check(device, device->vk.AllocateCommandBuffers(device->handle, &buffer, &cmd->own_buffer),
                            "allocate a command buffer");
     if (status != TUFF_OK) {
         destroy(device, cmd);
@@ -117,6 +117,7 @@ static tuff_cmd *take_idle(tuff_device *device, gpu_queue *queue, bool is_part) 
 }
 
 static void reset(tuff_cmd *cmd, tuff_queue named, gpu_cmd_kind kind) {
+    cmd->buffer = cmd->own_buffer;
     cmd->kind = kind;
     cmd->named = named;
     cmd->status = TUFF_OK;
@@ -130,7 +131,7 @@ static void reset(tuff_cmd *cmd, tuff_queue named, gpu_cmd_kind kind) {
     cmd->graphics = cmd->compute = cmd->rays = (gpu_bind_point){.dirty = GPU_DIRTY_ALL};
     cmd->chunk = cmd->first_chunk;
     cmd->scratch.size = cmd->scratch_used = 0;
-    cmd->chunk_used = cmd->executed_parts = cmd->skipped_draws = 0;
+    cmd->chunk_used = cmd->skipped_draws = 0;
     cmd->recent.count = cmd->split_count = cmd->open_marker = 0;
     cmd->markers.count = 0;
     gpu_queries_reset(cmd);
@@ -159,9 +160,7 @@ tuff_status gpu_cmd_open(tuff_device *device, gpu_queue *queue, tuff_queue named
 static tuff_status check_balance(const tuff_cmd *cmd) {
     if (cmd->can & GPU_INSIDE_PASS && cmd->kind != GPU_CMD_PART)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "a pass is still open; call tuff_cmd_end_pass");
-    if (cmd->open_marker)
-        return TUFF_FAIL(TUFF_ERROR_USAGE, "the marker \"%s\" is still open; call tuff_cmd_end_marker",
-                         cmd->markers.items[cmd->open_marker - 1].name);
+    TUFF_TRY(gpu_markers_check_closed(cmd));
     for (uint32_t i = 0; i < cmd->split_count; i++)
         if (cmd->splits.items[i].is_open) return TUFF_FAIL(TUFF_ERROR_USAGE, "a split barrier is still open");
     return gpu_queries_check_closed(cmd, false);

@@ -42,11 +42,27 @@ typedef struct gpu_bind_point {
     uint32_t bound_sets;
 } gpu_bind_point;
 
+typedef struct gpu_slot {
+    uint32_t set, binding, element;
+    VkDescriptorBufferInfo buffer;
+    const gpu_texture *texture;
+    VkSampler sampler;
+} gpu_slot;
+
 typedef struct gpu_pass {
     gpu_targets targets;
     const gpu_texture *colors[TUFF_MAX_COLOR_TARGETS];
     uint32_t width, height;
+    gpu_slot view_index; // where its views are replayed
 } gpu_pass;
+
+enum { GPU_DEPTH_ATTACHMENT = TUFF_MAX_COLOR_TARGETS, GPU_ATTACHMENT_COUNT };
+
+typedef struct gpu_attachments {
+    VkRenderingAttachmentInfo infos[GPU_ATTACHMENT_COUNT];
+    gpu_texture *textures[GPU_ATTACHMENT_COUNT], *resolves[GPU_ATTACHMENT_COUNT];
+    uint32_t width, height, layers; // that all of them have
+} gpu_attachments;
 
 // All zero at the start of a pass, but for the viewports, scissors and line width.
 typedef struct gpu_draw_state {
@@ -66,13 +82,6 @@ typedef struct gpu_draw_state {
     VkBuffer buffers[TUFF_MAX_VERTEX_BUFFERS];
     VkDeviceSize offsets[TUFF_MAX_VERTEX_BUFFERS], strides[TUFF_MAX_VERTEX_BUFFERS];
 } gpu_draw_state;
-
-typedef struct gpu_slot {
-    uint32_t set, binding, element;
-    VkDescriptorBufferInfo buffer;
-    const gpu_texture *texture;
-    VkSampler sampler;
-} gpu_slot;
 
 enum { GPU_QUERY_TIMESTAMP = TUFF_QUERY_STATISTICS + 1, GPU_QUERY_COMPACTED_SIZE, GPU_QUERY_KINDS };
 
@@ -103,7 +112,7 @@ struct tuff_cmd {
     const char *call; // the public one that is running
     tuff_device *device;
     const gpu_functions *vk;
-    VkCommandBuffer buffer;
+    VkCommandBuffer buffer; // that commands go to: `own_buffer`, or a part's in a pass whose views are replayed
     bool skips_pending, needs_reset;
     uint32_t push_size;           // of the caller's own constants so far
     VkShaderStageFlags pushed_to; // the stages that have those; zero once they are changed or overwritten
@@ -120,9 +129,10 @@ struct tuff_cmd {
 
     char push_constants[GPU_PUSH_CONSTANT_SIZE];
     gpu_pass pass;
+    gpu_attachments attachments;
     gpu_draw_state draw;
     TUFF_ARRAY(tuff_cmd *) parts;
-    size_t executed_parts;
+    size_t first_part; // of the open pass
 
     TUFF_ARRAY(gpu_slot) slots;
     TUFF_ARRAY(VkDescriptorPool) descriptor_pools;
@@ -151,6 +161,7 @@ struct tuff_cmd {
     tuff_queue named; // what the caller asked for; `queue` may be the graphics queue instead
     gpu_queue *queue;
     VkCommandPool pool;
+    VkCommandBuffer own_buffer;
     gpu_pin pin;
     gpu_submission submission;
     _Atomic uint64_t value; // of its latest submission
@@ -239,8 +250,21 @@ static inline tuff_status gpu_cmd_push_args(tuff_cmd *cmd, const gpu_pipeline *p
 tuff_status gpu_cmd_prepare_draw(tuff_cmd *cmd);
 void gpu_cmd_reset_draw_state(tuff_cmd *cmd);
 
+// Begins Vulkan's pass on the list's attachments.
+void gpu_cmd_begin_rendering(tuff_cmd *cmd, bool in_parts);
+
+// A pass's parts are opened, checked once they have ended, and then executed.
+tuff_status gpu_part_open(tuff_cmd *cmd, tuff_cmd **made);
+tuff_status gpu_parts_gather(tuff_cmd *cmd);
+void gpu_parts_execute(tuff_cmd *cmd);
+
+// In place of beginning and ending Vulkan's pass, where gpu_replays_views says so.
+tuff_status gpu_replay_begin(tuff_cmd *cmd, bool in_parts);
+tuff_status gpu_replay_end(tuff_cmd *cmd);
+
 tuff_status gpu_marker_begin(tuff_cmd *cmd, const char *name, bool is_pass);
 tuff_status gpu_marker_end(tuff_cmd *cmd, bool is_pass);
+tuff_status gpu_markers_check_closed(const tuff_cmd *cmd); // those since the open pass began, if there is one
 
 tuff_status gpu_cmd_add_query(tuff_cmd *cmd, uint32_t kind, tuff_address to, gpu_query *query);
 tuff_status gpu_queries_check_closed(const tuff_cmd *cmd, bool of_pass);

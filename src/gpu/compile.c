@@ -154,7 +154,8 @@ static void describe_raster(const gpu_fixed_state *state, graphics_infos *infos)
     infos->depth = (VkPipelineDepthStencilStateCreateInfo){VK_TYPE(PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO)};
 }
 
-static void describe_output(const gpu_targets *targets, const gpu_blend *blend, graphics_infos *infos) {
+static void describe_output(const tuff_device *device, const gpu_targets *targets, const gpu_blend *blend,
+                            graphics_infos *infos) {
     for (uint32_t i = 0; i < targets->color_count; i++) {
         VkColorBlendEquationEXT equation = blend->equations[i];
         infos->targets[i] = (VkPipelineColorBlendAttachmentState){blend->enabled[i],
@@ -170,7 +171,7 @@ static void describe_output(const gpu_targets *targets, const gpu_blend *blend, 
         (VkPipelineColorBlendStateCreateInfo){VK_TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO),
                                               .attachmentCount = targets->color_count, .pAttachments = infos->targets};
     infos->rendering = (VkPipelineRenderingCreateInfo){
-        VK_TYPE(PIPELINE_RENDERING_CREATE_INFO),      .viewMask = targets->view_mask,
+        VK_TYPE(PIPELINE_RENDERING_CREATE_INFO),      .viewMask = gpu_vulkan_view_mask(device, targets),
         .colorAttachmentCount = targets->color_count, .pColorAttachmentFormats = targets->colors,
         .depthAttachmentFormat = targets->depth,      .stencilAttachmentFormat = targets->stencil};
 }
@@ -187,7 +188,7 @@ static tuff_status create_graphics(tuff_device *device, const gpu_variant *varia
     graphics_infos infos;
     describe_input(&pipeline->state, &infos);
     describe_raster(&pipeline->state, &infos);
-    describe_output(&pipeline->state.targets, &variant->blend, &infos);
+    describe_output(device, &pipeline->state.targets, &variant->blend, &infos);
     VkDynamicState states[32];
     VkPipelineDynamicStateCreateInfo dynamic = {VK_TYPE(PIPELINE_DYNAMIC_STATE_CREATE_INFO), .pDynamicStates = states,
                                                 .dynamicStateCount =
@@ -310,12 +311,13 @@ static tuff_status link(tuff_device *device, gpu_variant *variant, VkPipeline *h
 }
 
 // A fragment library alone does not know the targets that its input attachments stand for. And linking is one
-// suspect for the multiview fault in limits.c, which other NVIDIA GPUs may share.
+// suspect for the multiview fault in features.c, which other NVIDIA GPUs may share.
 static bool suits_libraries(const tuff_device *device, const gpu_pipeline *pipeline) {
     for (uint32_t i = 0; i < pipeline->layout->binding_count; i++)
         if (pipeline->layout->bindings[i].type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT) return false;
     return gpu_has(device, TUFF_FEATURE_PIPELINE_LIBRARIES) && pipeline->stages & VK_SHADER_STAGE_VERTEX_BIT &&
-           !pipeline->state.targets.view_mask && !pipeline->state.build_whole && !pipeline->state.statistics;
+           !gpu_vulkan_view_mask(device, &pipeline->state.targets) && !pipeline->state.build_whole &&
+           !pipeline->state.statistics;
 }
 
 // Optimising compiles the pipeline whole. Unlike a second link, that leaves what the next run can look up in one step.

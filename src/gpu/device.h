@@ -53,6 +53,15 @@ static inline bool gpu_has(const tuff_device *device, tuff_features features) {
     return (device->adapter.info.features & features) == features;
 }
 
+// True if the targets' views are drawn one after another (see multiview.c).
+static inline bool gpu_replays_views(const tuff_device *device, const gpu_targets *targets) {
+    return targets->view_mask && !gpu_has(device, TUFF_FEATURE_HARDWARE_MULTIVIEW);
+}
+
+static inline uint32_t gpu_vulkan_view_mask(const tuff_device *device, const gpu_targets *targets) {
+    return gpu_replays_views(device, targets) ? 0 : targets->view_mask;
+}
+
 static inline VkSharingMode gpu_sharing_mode(const tuff_device *device) {
     return device->family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE;
 }

@@ -79,6 +79,7 @@ static const struct feature {
      {AT(diagnostics.diagnosticsConfig)},
      {"VK_NV_device_diagnostics_config"},
      .hardware = "NVIDIA's driver"},
+    {"hardware multiview", .hardware = "all GPUs but NVIDIA's H100 and H200"},
 };
 
 #define LINK(member, type, feature) {AT(member), VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, feature}
@@ -176,6 +177,12 @@ const char *tuff_feature_name(tuff_features feature) {
     return NULL;
 }
 
+// The H100 and H200, where a valid multiview draw can stall the GPU for every process (driver 580, Xid 13).
+static bool is_hopper(const VkPhysicalDeviceProperties *properties) {
+    enum { GH100_FAMILY = 0x23 };
+    return properties->vendorID == GPU_VENDOR_NVIDIA && properties->deviceID >> 8 == GH100_FAMILY;
+}
+
 void gpu_features_query(const gpu_instance *instance, const gpu_functions *vk, gpu_adapter *adapter) {
     tuff_features present = bit(TUFF_COUNT(features)) - 1;
     for (size_t i = 0; i < TUFF_COUNT(features); i++)
@@ -200,6 +207,7 @@ void gpu_features_query(const gpu_instance *instance, const gpu_functions *vk, g
     if (!adapter->libraries.graphicsPipelineLibraryFastLinking ||
         !adapter->libraries.graphicsPipelineLibraryIndependentInterpolationDecoration)
         present &= ~TUFF_FEATURE_PIPELINE_LIBRARIES;
+    if (is_hopper(&adapter->properties)) present &= ~TUFF_FEATURE_HARDWARE_MULTIVIEW;
     adapter->info.features = adapter->available = without_unmet_needs(present);
 }
 

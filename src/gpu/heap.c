@@ -3,17 +3,17 @@
 
 #include "gpu/device.h"
 
-static const VkDescriptorType descriptor_types[GPU_SLOT_KINDS] = {
+static const VkDescriptorType descriptor_types[GPU_HEAP_KINDS] = {
     VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
 
 tuff_status gpu_heap_init(tuff_device *device) {
     gpu_heap *heap = &device->heap;
     const tuff_limits *limits = &device->adapter.info.limits;
-    const uint32_t capacities[GPU_SLOT_KINDS] = {limits->samplers, limits->sampled_textures, limits->storage_textures};
-    VkDescriptorSetLayoutBinding bindings[GPU_SLOT_KINDS];
-    VkDescriptorBindingFlags flags[GPU_SLOT_KINDS];
-    VkDescriptorPoolSize sizes[GPU_SLOT_KINDS];
-    for (uint32_t kind = 0; kind < GPU_SLOT_KINDS; kind++) {
+    const uint32_t capacities[GPU_HEAP_KINDS] = {limits->samplers, limits->sampled_textures, limits->storage_textures};
+    VkDescriptorSetLayoutBinding bindings[GPU_HEAP_KINDS];
+    VkDescriptorBindingFlags flags[GPU_HEAP_KINDS];
+    VkDescriptorPoolSize sizes[GPU_HEAP_KINDS];
+    for (uint32_t kind = 0; kind < GPU_HEAP_KINDS; kind++) {
         heap->slots[kind].capacity = capacities[kind];
         heap->slots[kind].free = malloc(capacities[kind] * sizeof(uint32_t));
         if (!heap->slots[kind].free) return TUFF_FAIL_MEMORY("the heap's slots");
@@ -24,15 +24,15 @@ tuff_status gpu_heap_init(tuff_device *device) {
         sizes[kind] = (VkDescriptorPoolSize){descriptor_types[kind], capacities[kind]};
     }
     VkDescriptorSetLayoutBindingFlagsCreateInfo binding_flags = {
-        VK_TYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO), .bindingCount = GPU_SLOT_KINDS,
+        VK_TYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO), .bindingCount = GPU_HEAP_KINDS,
         .pBindingFlags = flags};
     VkDescriptorSetLayoutCreateInfo layout = {VK_TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .pNext = &binding_flags,
                                               .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT,
-                                              .bindingCount = GPU_SLOT_KINDS, .pBindings = bindings};
+                                              .bindingCount = GPU_HEAP_KINDS, .pBindings = bindings};
     TUFF_TRY(GPU_CREATE(device, CreateDescriptorSetLayout, &layout, &heap->layout));
     VkDescriptorPoolCreateInfo pool = {VK_TYPE(DESCRIPTOR_POOL_CREATE_INFO),
                                        .flags = VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT, .maxSets = 1,
-                                       .poolSizeCount = GPU_SLOT_KINDS, .pPoolSizes = sizes};
+                                       .poolSizeCount = GPU_HEAP_KINDS, .pPoolSizes = sizes};
     TUFF_TRY(GPU_CREATE(device, CreateDescriptorPool, &pool, &heap->pool));
     VkDescriptorSetAllocateInfo set = {VK_TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = heap->pool,
                                        .descriptorSetCount = 1, .pSetLayouts = &heap->layout};
@@ -57,10 +57,10 @@ void gpu_heap_shut_down(tuff_device *device) {
     gpu_heap *heap = &device->heap;
     device->vk.DestroyDescriptorPool(device->handle, heap->pool, NULL);
     device->vk.DestroyDescriptorSetLayout(device->handle, heap->layout, NULL);
-    for (size_t kind = 0; kind < GPU_SLOT_KINDS; kind++) free(heap->slots[kind].free);
+    for (size_t kind = 0; kind < GPU_HEAP_KINDS; kind++) free(heap->slots[kind].free);
 }
 
-static void write_slot(tuff_device *device, gpu_slot_kind kind, uint32_t slot, const VkDescriptorImageInfo *content) {
+static void write_slot(tuff_device *device, gpu_heap_kind kind, uint32_t slot, const VkDescriptorImageInfo *content) {
     VkWriteDescriptorSet write = {
         VK_TYPE(WRITE_DESCRIPTOR_SET), .dstSet = device->heap.set, .dstBinding = kind,
         .dstArrayElement = slot,       .descriptorCount = 1,       .descriptorType = descriptor_types[kind],
@@ -68,8 +68,8 @@ static void write_slot(tuff_device *device, gpu_slot_kind kind, uint32_t slot, c
     device->vk.UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
 }
 
-tuff_status gpu_heap_add(tuff_device *device, gpu_slot_kind kind, VkSampler sampler, VkImageView view, uint32_t *slot) {
-    static const char *const nouns[GPU_SLOT_KINDS] = {"samplers", "sampled textures", "storage textures"};
+tuff_status gpu_heap_add(tuff_device *device, gpu_heap_kind kind, VkSampler sampler, VkImageView view, uint32_t *slot) {
+    static const char *const nouns[GPU_HEAP_KINDS] = {"samplers", "sampled textures", "storage textures"};
     gpu_heap *heap = &device->heap;
     VkDescriptorImageInfo content = {sampler, view, VK_IMAGE_LAYOUT_GENERAL};
     tuff_mutex_lock(&device->lock);
@@ -86,7 +86,7 @@ tuff_status gpu_heap_add(tuff_device *device, gpu_slot_kind kind, VkSampler samp
                      heap->slots[kind].capacity, nouns[kind]);
 }
 
-void gpu_heap_remove(tuff_device *device, gpu_slot_kind kind, uint32_t slot) {
+void gpu_heap_remove(tuff_device *device, gpu_heap_kind kind, uint32_t slot) {
     gpu_heap *heap = &device->heap;
     if (slot == 0) return;
     tuff_mutex_lock(&device->lock);
@@ -136,7 +136,7 @@ static tuff_status build_sampler(tuff_device *device, const tuff_sampler_desc *d
         .borderColor = borders[desc->border]};
     TUFF_TRY(GPU_CREATE(device, CreateSampler, &info, &sampler->handle));
     GPU_NAME(device, SAMPLER, sampler->handle, desc->name);
-    return gpu_heap_add(device, GPU_SLOT_SAMPLER, sampler->handle, VK_NULL_HANDLE, &sampler->slot);
+    return gpu_heap_add(device, GPU_HEAP_SAMPLER, sampler->handle, VK_NULL_HANDLE, &sampler->slot);
 }
 
 static tuff_status create_sampler(tuff_device *device, const tuff_sampler_desc *desc, tuff_sampler *handle) {
@@ -159,7 +159,7 @@ tuff_sampler tuff_sampler_create(tuff_device *device, const tuff_sampler_desc *d
 
 void gpu_sampler_destroy(tuff_device *device, gpu_object *object) {
     gpu_sampler *sampler = (gpu_sampler *)object;
-    gpu_heap_remove(device, GPU_SLOT_SAMPLER, sampler->slot);
+    gpu_heap_remove(device, GPU_HEAP_SAMPLER, sampler->slot);
     device->vk.DestroySampler(device->handle, sampler->handle, NULL);
     gpu_object_recycle(device, object);
 }

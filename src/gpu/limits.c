@@ -35,7 +35,7 @@ static const struct {
     COUNT(mesh_vertices, INT32_MAX, MESH_HARDWARE "256"),
     COUNT(mesh_primitives, INT32_MAX, MESH_HARDWARE "256"),
     COUNT(viewports, TUFF_MAX_VIEWPORTS, "desktop GPUs have 16"),
-    COUNT(views, 32, "all GPUs but the H100 and H200 have at least 6"),
+    COUNT(views, GPU_MAX_VIEWS, "all GPUs have at least 6"),
     COUNT(push_constant_size, GPU_PUSH_CONSTANT_SIZE, "all GPUs have 128, and those with Vulkan 1.4 have 256"),
 };
 
@@ -102,12 +102,6 @@ static tuff_limits read_limits(const gpu_adapter *adapter) {
     return limits;
 }
 
-// The H100 and H200, where a valid multiview draw can stall the GPU for every process (driver 580, Xid 13).
-static bool is_hopper(const VkPhysicalDeviceProperties *properties) {
-    enum { GH100_FAMILY = 0x23 };
-    return properties->vendorID == GPU_VENDOR_NVIDIA && properties->deviceID >> 8 == GH100_FAMILY;
-}
-
 void gpu_limits_query(const gpu_instance *instance, gpu_adapter *adapter) {
     tuff_limits *limits = &adapter->info.limits;
     *limits = read_limits(adapter);
@@ -121,7 +115,6 @@ void gpu_limits_query(const gpu_instance *instance, gpu_adapter *adapter) {
     gpu_message(instance, TUFF_SEVERITY_DEBUG, "raw limits of %s:%s allocation_size=%" PRIu64, adapter->info.name, text,
                 limits->allocation_size);
     limits->allocation_size = TUFF_MIN(limits->allocation_size, (uint64_t)1 << 40);
-    if (is_hopper(&adapter->properties)) limits->views = 0;
 }
 
 bool gpu_can_pin_subgroups(const tuff_limits *limits, uint32_t width) {

@@ -6,9 +6,11 @@ static bool has_buffer_markers(const tuff_cmd *cmd) {
     return gpu_has(cmd->device, TUFF_FEATURE_BUFFER_MARKERS);
 }
 
-// Plain writes are not allowed in a pass, and the list of a part is not known to the report.
+// Plain writes are not allowed in a pass, the list of a part is not known to the report, and a replayed marker would
+// count as finished after its first view.
 static bool can_trace(const tuff_cmd *cmd) {
-    return cmd->device->crash_diagnostics && cmd->kind != GPU_CMD_PART && cmd->markers.count < GPU_TRACED_MARKERS &&
+    bool is_secondary = cmd->kind == GPU_CMD_PART || cmd->buffer != cmd->own_buffer;
+    return cmd->device->crash_diagnostics && !is_secondary && cmd->markers.count < GPU_TRACED_MARKERS &&
            (has_buffer_markers(cmd) || cmd->can & GPU_OUTSIDE_PASS);
 }
 
@@ -55,14 +57,18 @@ tuff_status gpu_marker_begin(tuff_cmd *cmd, const char *name, bool is_pass) {
 tuff_status gpu_marker_end(tuff_cmd *cmd, bool is_pass) {
     uint32_t number = cmd->open_marker;
     const gpu_marker *marker = number ? &cmd->markers.items[number - 1] : NULL;
-    if (marker && is_pass && !marker->is_pass)
-        return TUFF_FAIL(TUFF_ERROR_USAGE, "the marker \"%s\" is still open; call tuff_cmd_end_marker", marker->name);
     if (!marker || marker->is_pass != is_pass)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "no marker is open%s", marker ? " in this pass" : "");
     cmd->open_marker = marker->parent;
     if (marker->is_labelled) cmd->vk->CmdEndDebugUtilsLabelEXT(cmd->buffer);
     TUFF_TRY(gpu_profile_stamp(cmd, number - 1, true));
     return marker->is_traced ? write_trace(cmd, number, true) : TUFF_OK;
+}
+
+tuff_status gpu_markers_check_closed(const tuff_cmd *cmd) {
+    const gpu_marker *marker = cmd->open_marker ? &cmd->markers.items[cmd->open_marker - 1] : NULL;
+    if (!marker || marker->is_pass) return TUFF_OK;
+    return TUFF_FAIL(TUFF_ERROR_USAGE, "the marker \"%s\" is still open; call tuff_cmd_end_marker", marker->name);
 }
 
 void tuff_cmd_begin_marker(tuff_cmd *cmd, const char *name) {

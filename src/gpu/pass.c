@@ -1,13 +1,8 @@
-// Passes, and the parts in which several threads record one.
+// Passes and their targets.
 #include "gpu/cmd.h"
 
-typedef struct attachments {
-    VkRenderingAttachmentInfo colors[TUFF_MAX_COLOR_TARGETS], depth;
-    uint32_t width, height, layers; // that all of them have
-} attachments;
-
-static tuff_status find_target(tuff_cmd *cmd, tuff_texture handle, bool is_depth, attachments *all,
-                               const gpu_texture **found) {
+static tuff_status find_target(tuff_cmd *cmd, tuff_texture handle, bool is_depth, gpu_texture **found) {
+    gpu_attachments *all = &cmd->attachments;
     const gpu_texture *texture = *found = gpu_object_find(cmd->device, GPU_TEXTURE, handle.id);
     if (!texture) return TUFF_ERROR_USAGE;
     if (!(texture->desc.usage & TUFF_USAGE_TARGET))
@@ -21,9 +16,12 @@ static tuff_status find_target(tuff_cmd *cmd, tuff_texture handle, bool is_depth
     return TUFF_OK;
 }
 
-static tuff_status attach(tuff_cmd *cmd, const gpu_texture *texture, tuff_load load, VkRenderingAttachmentInfo *info) {
+static tuff_status attach(tuff_cmd *cmd, uint32_t index, tuff_texture handle, tuff_load load) {
     static const VkAttachmentLoadOp loads[] = {VK_ATTACHMENT_LOAD_OP_CLEAR, VK_ATTACHMENT_LOAD_OP_LOAD,
                                                VK_ATTACHMENT_LOAD_OP_DONT_CARE};
+    TUFF_TRY(find_target(cmd, handle, index == GPU_DEPTH_ATTACHMENT, &cmd->attachments.textures[index]));
+    const gpu_texture *texture = cmd->attachments.textures[index];
+    VkRenderingAttachmentInfo *info = &cmd->attachments.infos[index];
     uint32_t *samples = &cmd->pass.targets.samples;
     if (load > TUFF_LOAD_DISCARD) return TUFF_FAIL(TUFF_ERROR_USAGE, "%d is no way to load a target", load);
     if (*samples && *samples != texture->desc.samples)
@@ -49,19 +47,19 @@ static VkClearColorValue clear_color(const gpu_format *format, const float color
     return value;
 }
 
-static tuff_status add_color(tuff_cmd *cmd, uint32_t index, const tuff_color_target *target, attachments *all) {
-    VkRenderingAttachmentInfo *info = &all->colors[index];
-    *info = (VkRenderingAttachmentInfo){VK_TYPE(RENDERING_ATTACHMENT_INFO)};
+static tuff_status add_color(tuff_cmd *cmd, uint32_t index, const tuff_color_target *target) {
+    gpu_attachments *all = &cmd->attachments;
+    VkRenderingAttachmentInfo *info = &all->infos[index];
     if (!target->texture.id) return TUFF_OK;
-    const gpu_texture *texture, *resolve;
-    TUFF_TRY(find_target(cmd, target->texture, false, all, &texture));
-    TUFF_TRY(attach(cmd, texture, target->load, info));
+    TUFF_TRY(attach(cmd, index, target->texture, target->load));
+    const gpu_texture *texture = all->textures[index];
     info->clearValue.color = clear_color(texture->format, target->clear);
     cmd->pass.colors[index] = texture;
     cmd->pass.targets.colors[index] = texture->format->vulkan;
     cmd->pass.targets.color_count = index + 1;
     if (!target->resolve.id) return TUFF_OK;
-    TUFF_TRY(find_target(cmd, target->resolve, false, all, &resolve));
+    TUFF_TRY(find_target(cmd, target->resolve, false, &all->resolves[index]));
+    const gpu_texture *resolve = all->resolves[index];
     if (texture->desc.samples == 1 || resolve->desc.samples > 1 || resolve->format != texture->format)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "a resolve takes a multisampled target and a plain one of the same format");
     info->resolveMode =
@@ -71,20 +69,21 @@ static tuff_status add_color(tuff_cmd *cmd, uint32_t index, const tuff_color_tar
     return TUFF_OK;
 }
 
-static tuff_status add_depth(tuff_cmd *cmd, const tuff_depth_target *target, attachments *all) {
-    all->depth = (VkRenderingAttachmentInfo){VK_TYPE(RENDERING_ATTACHMENT_INFO),
-                                             .clearValue.depthStencil = {target->clear, target->clear_stencil}};
+static tuff_status add_depth(tuff_cmd *cmd, const tuff_depth_target *target) {
     if (!target->texture.id) return TUFF_OK;
     if (!(target->clear >= 0 && target->clear <= 1))
         return TUFF_FAIL(TUFF_ERROR_USAGE, "the clear depth must be from 0 to 1");
-    const gpu_texture *texture;
-    TUFF_TRY(find_target(cmd, target->texture, true, all, &texture));
-    cmd->pass.targets.depth = texture->format->vulkan;
-    if (texture->format->kind == GPU_FORMAT_STENCIL) cmd->pass.targets.stencil = texture->format->vulkan;
-    return attach(cmd, texture, target->load, &all->depth);
+    TUFF_TRY(attach(cmd, GPU_DEPTH_ATTACHMENT, target->texture, target->load));
+    const gpu_format *format = cmd->attachments.textures[GPU_DEPTH_ATTACHMENT]->format;
+    cmd->attachments.infos[GPU_DEPTH_ATTACHMENT].clearValue.depthStencil =
+        (VkClearDepthStencilValue){target->clear, target->clear_stencil};
+    cmd->pass.targets.depth = format->vulkan;
+    if (format->kind == GPU_FORMAT_STENCIL) cmd->pass.targets.stencil = format->vulkan;
+    return TUFF_OK;
 }
 
-static tuff_status settle_size(tuff_cmd *cmd, const tuff_pass_desc *desc, attachments *all) {
+static tuff_status settle_size(tuff_cmd *cmd, const tuff_pass_desc *desc) {
+    gpu_attachments *all = &cmd->attachments;
     gpu_pass *pass = &cmd->pass;
     bool has_targets = pass->targets.samples != 0;
     if (!has_targets && !(desc->width && desc->height))
@@ -99,33 +98,44 @@ static tuff_status settle_size(tuff_cmd *cmd, const tuff_pass_desc *desc, attach
         return TUFF_FAIL(TUFF_ERROR_USAGE,
                          "the view mask names more layers than the targets have, or the device has views");
     pass->targets.view_mask = desc->view_mask;
-    if (!has_targets) all->layers = 1;
+    if (!has_targets || desc->view_mask) all->layers = 1;
     return TUFF_OK;
+}
+
+void gpu_cmd_begin_rendering(tuff_cmd *cmd, bool in_parts) {
+    const gpu_targets *targets = &cmd->pass.targets;
+    const VkRenderingAttachmentInfo *infos = cmd->attachments.infos;
+    VkRenderingInfo info = {VK_TYPE(RENDERING_INFO),
+                            .flags = in_parts ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
+                            .renderArea.extent = {cmd->pass.width, cmd->pass.height},
+                            .layerCount = cmd->attachments.layers,
+                            .viewMask = gpu_vulkan_view_mask(cmd->device, targets),
+                            .colorAttachmentCount = targets->color_count,
+                            .pColorAttachments = infos,
+                            .pDepthAttachment = targets->depth ? &infos[GPU_DEPTH_ATTACHMENT] : NULL,
+                            .pStencilAttachment = targets->stencil ? &infos[GPU_DEPTH_ATTACHMENT] : NULL};
+    cmd->vk->CmdBeginRendering(cmd->buffer, &info);
 }
 
 static tuff_status begin_pass(tuff_cmd *cmd, const tuff_pass_desc *desc) {
     if (!desc) return TUFF_FAIL(TUFF_ERROR_USAGE, "the descriptor is NULL");
-    if (desc->in_parts) TUFF_TRY(gpu_queries_check_closed(cmd, false));
+    if (desc->in_parts || desc->view_mask) TUFF_TRY(gpu_queries_check_closed(cmd, false));
     const VkPhysicalDeviceLimits *limits = &cmd->device->adapter.properties.limits;
-    attachments all = {.width = limits->maxFramebufferWidth,
-                       .height = limits->maxFramebufferHeight,
-                       .layers = limits->maxFramebufferLayers};
+    cmd->attachments = (gpu_attachments){.width = limits->maxFramebufferWidth,
+                                         .height = limits->maxFramebufferHeight,
+                                         .layers = limits->maxFramebufferLayers};
+    for (size_t i = 0; i < GPU_ATTACHMENT_COUNT; i++)
+        cmd->attachments.infos[i].sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO;
     cmd->pass = (gpu_pass){0};
-    for (uint32_t i = 0; i < TUFF_MAX_COLOR_TARGETS; i++) TUFF_TRY(add_color(cmd, i, &desc->colors[i], &all));
-    TUFF_TRY(add_depth(cmd, &desc->depth, &all));
-    TUFF_TRY(settle_size(cmd, desc, &all));
-    const gpu_targets *targets = &cmd->pass.targets;
-    VkRenderingInfo info = {VK_TYPE(RENDERING_INFO),
-                            .flags = desc->in_parts ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
-                            .renderArea.extent = {cmd->pass.width, cmd->pass.height},
-                            .layerCount = all.layers,
-                            .viewMask = targets->view_mask,
-                            .colorAttachmentCount = targets->color_count,
-                            .pColorAttachments = all.colors,
-                            .pDepthAttachment = targets->depth ? &all.depth : NULL,
-                            .pStencilAttachment = targets->stencil ? &all.depth : NULL};
+    cmd->first_part = cmd->parts.count;
+    for (uint32_t i = 0; i < TUFF_MAX_COLOR_TARGETS; i++) TUFF_TRY(add_color(cmd, i, &desc->colors[i]));
+    TUFF_TRY(add_depth(cmd, &desc->depth));
+    TUFF_TRY(settle_size(cmd, desc));
     TUFF_TRY(gpu_marker_begin(cmd, desc->name, true));
-    cmd->vk->CmdBeginRendering(cmd->buffer, &info);
+    if (gpu_replays_views(cmd->device, &cmd->pass.targets))
+        TUFF_TRY(gpu_replay_begin(cmd, desc->in_parts));
+    else
+        gpu_cmd_begin_rendering(cmd, desc->in_parts);
     cmd->can ^= GPU_OUTSIDE_PASS | GPU_INSIDE_PASS | (desc->in_parts ? GPU_CAN_COMMAND : 0);
     gpu_cmd_reset_draw_state(cmd);
     return TUFF_OK;
@@ -135,19 +145,11 @@ void tuff_cmd_begin_pass(tuff_cmd *cmd, const tuff_pass_desc *desc) {
     GPU_RECORD(cmd, GPU_OUTSIDE_PASS | GPU_CAN_GRAPHICS, begin_pass(cmd, desc));
 }
 
-static tuff_status execute_parts(tuff_cmd *cmd) {
-    for (; cmd->executed_parts < cmd->parts.count; cmd->executed_parts++) {
-        const tuff_cmd *part = cmd->parts.items[cmd->executed_parts];
-        if (part->state != GPU_CMD_ENDED)
-            return TUFF_FAIL(TUFF_ERROR_USAGE, "a part is still open; call tuff_cmd_end_part");
-        if (part->status != TUFF_OK) return TUFF_FAIL(part->status, "in a part: %s", part->error);
-        if (part->queries.count && cmd->kind == GPU_CMD_REUSABLE)
-            return TUFF_FAIL(TUFF_ERROR_USAGE, "the parts of a reusable list cannot have queries or timestamps");
-        for (size_t i = 0; i < part->queries.count; i++)
-            if (!TUFF_ARRAY_PUSH(&cmd->queries, part->queries.items[i])) return TUFF_ERROR_OUT_OF_MEMORY;
-        cmd->vk->CmdExecuteCommands(cmd->buffer, 1, &part->buffer);
-    }
-    gpu_cmd_forget_bindings(cmd);
+static tuff_status end_rendering(tuff_cmd *cmd) {
+    if (gpu_replays_views(cmd->device, &cmd->pass.targets)) return gpu_replay_end(cmd);
+    TUFF_TRY(gpu_parts_gather(cmd));
+    gpu_parts_execute(cmd);
+    cmd->vk->CmdEndRendering(cmd->buffer);
     return TUFF_OK;
 }
 
@@ -155,8 +157,8 @@ static tuff_status end_pass(tuff_cmd *cmd) {
     if (cmd->kind == GPU_CMD_PART)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "a part cannot end the pass; call tuff_cmd_end_part");
     TUFF_TRY(gpu_queries_check_closed(cmd, true));
-    if (!(cmd->can & GPU_CAN_COMMAND)) TUFF_TRY(execute_parts(cmd));
-    cmd->vk->CmdEndRendering(cmd->buffer);
+    TUFF_TRY(gpu_markers_check_closed(cmd));
+    TUFF_TRY(end_rendering(cmd));
     cmd->can = (cmd->can & ~(uint32_t)GPU_INSIDE_PASS) | GPU_OUTSIDE_PASS | GPU_CAN_COMMAND;
     TUFF_TRY(gpu_marker_end(cmd, true));
     return gpu_cmd_done(cmd);
@@ -164,51 +166,4 @@ static tuff_status end_pass(tuff_cmd *cmd) {
 
 void tuff_cmd_end_pass(tuff_cmd *cmd) {
     GPU_RECORD(cmd, GPU_INSIDE_PASS, end_pass(cmd));
-}
-
-static tuff_status begin_part(tuff_cmd *cmd, tuff_cmd **made) {
-    if (cmd->can & GPU_CAN_COMMAND) return TUFF_FAIL(TUFF_ERROR_USAGE, "the pass was not begun with `in_parts`");
-    if (!TUFF_ARRAY_RESERVE(&cmd->parts, cmd->parts.count + 1)) return TUFF_ERROR_OUT_OF_MEMORY;
-    tuff_cmd *part;
-    TUFF_TRY(gpu_cmd_open(cmd->device, cmd->queue, TUFF_QUEUE_GRAPHICS, GPU_CMD_PART, &part));
-    cmd->parts.items[cmd->parts.count++] = part;
-    part->pass = cmd->pass;
-    part->pin.serial = cmd->pin.serial; // its list's pin covers it
-    part->skips_pending = cmd->skips_pending;
-    gpu_targets *targets = &part->pass.targets;
-    if (!targets->samples) targets->samples = 1;
-    gpu_cmd_reset_draw_state(part);
-    VkCommandBufferInheritanceRenderingInfo rendering = {VK_TYPE(COMMAND_BUFFER_INHERITANCE_RENDERING_INFO),
-                                                         .viewMask = targets->view_mask,
-                                                         .colorAttachmentCount = targets->color_count,
-                                                         .pColorAttachmentFormats = targets->colors,
-                                                         .depthAttachmentFormat = targets->depth,
-                                                         .stencilAttachmentFormat = targets->stencil,
-                                                         .rasterizationSamples =
-                                                             (VkSampleCountFlagBits)targets->samples};
-    VkCommandBufferInheritanceInfo inheritance = {VK_TYPE(COMMAND_BUFFER_INHERITANCE_INFO), .pNext = &rendering};
-    VkCommandBufferBeginInfo begin = {VK_TYPE(COMMAND_BUFFER_BEGIN_INFO),
-                                      .flags =
-                                          VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
-                                          (cmd->kind == GPU_CMD_REUSABLE ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
-                                                                         : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT),
-                                      .pInheritanceInfo = &inheritance};
-    TUFF_TRY(gpu_check(cmd->device, cmd->vk->BeginCommandBuffer(part->buffer, &begin), "begin a part"));
-    *made = part;
-    return TUFF_OK;
-}
-
-tuff_cmd *tuff_cmd_begin_part(tuff_cmd *cmd) {
-    tuff_cmd *part = NULL;
-    GPU_RECORD(cmd, GPU_INSIDE_PASS, begin_part(cmd, &part));
-    return part;
-}
-
-void tuff_cmd_end_part(tuff_cmd *part) {
-    if (!part || part->state != GPU_CMD_RECORDING) return;
-    part->call = __func__;
-    if (part->kind == GPU_CMD_PART)
-        gpu_cmd_finish(part);
-    else
-        gpu_cmd_fail(part, TUFF_FAIL(TUFF_ERROR_USAGE, "the list is not a part"));
 }

@@ -36,8 +36,7 @@ static tuff_status fill_pipeline(tuff_device *device, const gpu_recipe *plan, gp
     gpu_interface interface = {0};
     for (uint32_t i = 0; i < plan->shader_count; i++) {
         pipeline->stages |= plan->shaders[i].stage;
-        TUFF_TRY(gpu_shader_load(device, plan->shaders[i].source, plan->shaders[i].stage, plan->float_rules,
-                                 &pipeline->shaders[pipeline->shader_count++], &interface));
+        TUFF_TRY(gpu_shader_load(device, plan, i, &pipeline->shaders[pipeline->shader_count++], &interface));
     }
     uint32_t width = plan->state.subgroup_width, subgroups = device->adapter.v13.maxComputeWorkgroupSubgroups;
     if (width && pipeline->shaders[0].invocations > (uint64_t)width * subgroups)
@@ -173,20 +172,19 @@ static tuff_status check_target(const tuff_device *device, tuff_format format, b
                      known->name ? known->name : "that format", is_depth ? "depth" : "colour");
 }
 
-static tuff_status check_views(const gpu_adapter *adapter, const tuff_graphics_desc *desc) {
+static tuff_status check_views(const tuff_device *device, const tuff_graphics_desc *desc) {
+    const gpu_adapter *adapter = &device->adapter;
     const gpu_feature_chain *has = &adapter->features;
     if (!desc->view_mask) return TUFF_OK;
     uint32_t views = adapter->info.limits.views;
-    if (!views)
-        return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "multiview is off, as it can hang this GPU; draw each layer apart");
-    if ((desc->mesh.code && !has->mesh.multiviewMeshShader) ||
-        (desc->geometry.code && !has->v11.multiviewGeometryShader) ||
-        (desc->tessellation_control.code && !has->v11.multiviewTessellationShader))
-        return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
-                         "this device has no multiview with these stages; draw each layer apart");
-    if (desc->mesh.code) views = TUFF_MIN(views, adapter->mesh.maxMeshMultiviewViewCount);
     if ((uint64_t)desc->view_mask >> views) return TUFF_FAIL(TUFF_ERROR_LIMIT, "this device has %u views", views);
-    return TUFF_OK;
+    uint32_t mesh_views = has->mesh.multiviewMeshShader ? TUFF_MIN(adapter->mesh.maxMeshMultiviewViewCount, views) : 0;
+    bool is_beyond_hardware = (desc->mesh.code && (uint64_t)desc->view_mask >> mesh_views) ||
+                              (desc->geometry.code && !has->v11.multiviewGeometryShader) ||
+                              (desc->tessellation_control.code && !has->v11.multiviewTessellationShader);
+    if (!is_beyond_hardware || !gpu_has(device, TUFF_FEATURE_HARDWARE_MULTIVIEW)) return TUFF_OK;
+    return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this GPU cannot draw these views with these stages; name "
+                                             "TUFF_FEATURE_HARDWARE_MULTIVIEW in the device's disabled_features");
 }
 
 static tuff_status plan_targets(const tuff_device *device, const tuff_graphics_desc *desc, gpu_targets *targets) {
@@ -204,7 +202,7 @@ static tuff_status plan_targets(const tuff_device *device, const tuff_graphics_d
     if (targets->samples & (targets->samples - 1) || !(targets->samples & limits->sample_counts))
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this device cannot draw %u samples; see limits.sample_counts",
                          targets->samples);
-    return check_views(&device->adapter, desc);
+    return check_views(device, desc);
 }
 
 static tuff_status plan_rasterizer(const tuff_device *device, const tuff_graphics_desc *desc, gpu_fixed_state *state) {

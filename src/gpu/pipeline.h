@@ -39,11 +39,7 @@ typedef struct gpu_interface {
     VkShaderStageFlags push_stages; // those that read push constants
 } gpu_interface;
 
-// Copies and checks the shader, and adds what it uses to the interface. Free it after a failure too.
-tuff_status gpu_shader_load(const tuff_device *device, const tuff_shader *source, VkShaderStageFlagBits stage,
-                            tuff_float_rules rules, gpu_shader *shader, gpu_interface *interface);
-void gpu_shader_free(gpu_shader *shader);
-
+tuff_status gpu_interface_add(gpu_interface *interface, gpu_binding binding);
 tuff_status gpu_layout_find(tuff_device *device, const gpu_interface *interface, const gpu_layout **layout);
 void gpu_layouts_destroy_all(tuff_device *device);
 
@@ -103,6 +99,11 @@ typedef struct gpu_recipe {
 } gpu_recipe;
 
 tuff_status gpu_pipeline_create(tuff_device *device, const gpu_recipe *plan, tuff_pipeline *handle);
+
+// Copies and checks one of the recipe's shaders, and adds what it uses to the interface. Free it after a failure too.
+tuff_status gpu_shader_load(const tuff_device *device, const gpu_recipe *plan, uint32_t index, gpu_shader *shader,
+                            gpu_interface *interface);
+void gpu_shader_free(gpu_shader *shader);
 
 // One of the four parts of a graphics pipeline, shared by those that agree on it.
 typedef struct gpu_library {

@@ -18,7 +18,7 @@ static tuff_status bind_slot(tuff_cmd *cmd, const tuff_slot *given) {
     if (given->set >= GPU_HEAP_SET)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "numbered slots are in sets 0 and 1, not %u", given->set);
     gpu_slot slot = {given->set, given->binding, given->element,
-                     .sampler = device->heap.fallbacks[GPU_SLOT_SAMPLER].sampler};
+                     .sampler = device->heap.fallbacks[GPU_HEAP_SAMPLER].sampler};
     if (given->address) {
         gpu_range range;
         TUFF_TRY(gpu_cmd_range(cmd, given->address, TUFF_MAX(given->size, 1u), 1, "the slot's buffer", &range));
@@ -114,6 +114,12 @@ static tuff_status describe_buffer(const tuff_cmd *cmd, const gpu_binding *bindi
                      limits->maxStorageBufferRange);
 }
 
+static tuff_status check_texels(const gpu_binding *binding, const gpu_texture *texture) {
+    if (gpu_format_is_integer(texture->format) == binding->is_integer) return TUFF_OK;
+    return TUFF_FAIL(TUFF_ERROR_USAGE, "is declared with %s texels, and \"%s\" is %s",
+                     binding->is_integer ? "integer" : "float", texture->name, texture->format->name);
+}
+
 static tuff_status describe_image(const gpu_binding *binding, const gpu_slot *slot, VkDescriptorImageInfo *info) {
     if (!slot) return TUFF_FAIL(TUFF_ERROR_USAGE, "needs a texture or a sampler; call tuff_cmd_bind");
     *info = (VkDescriptorImageInfo){slot->sampler, VK_NULL_HANDLE, VK_IMAGE_LAYOUT_GENERAL};
@@ -128,14 +134,16 @@ static tuff_status describe_image(const gpu_binding *binding, const gpu_slot *sl
         (texture->desc.samples > 1) != binding->is_multisampled)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "is declared as another kind of texture than \"%s\"", texture->name);
     info->imageView = takes_mip_view ? texture->mip_view : texture->sampled_view;
-    return TUFF_OK;
+    return check_texels(binding, texture);
 }
 
-static tuff_status describe_target(const tuff_cmd *cmd, uint32_t target, VkDescriptorImageInfo *info) {
+static tuff_status describe_target(const tuff_cmd *cmd, const gpu_binding *binding, uint32_t element,
+                                   VkDescriptorImageInfo *info) {
+    uint32_t target = binding->target + element;
     const gpu_texture *texture = target < TUFF_MAX_COLOR_TARGETS ? cmd->pass.colors[target] : NULL;
     if (!texture) return TUFF_FAIL(TUFF_ERROR_USAGE, "reads colour target %u, which the pass does not have", target);
     *info = (VkDescriptorImageInfo){VK_NULL_HANDLE, texture->mip_view, VK_IMAGE_LAYOUT_GENERAL};
-    return TUFF_OK;
+    return check_texels(binding, texture);
 }
 
 typedef struct set_content {
@@ -151,10 +159,11 @@ static tuff_status add_write(const tuff_cmd *cmd, const gpu_binding *binding, se
     VkDescriptorBufferInfo *buffers = content->buffers + content->descriptor_count;
     VkDescriptorImageInfo *images = content->images + content->descriptor_count;
     for (uint32_t i = 0; i < binding->count; i++) {
-        const gpu_slot *slot = find_slot(cmd, binding->set, binding->binding, i);
+        const gpu_slot *slot =
+            binding->set == GPU_PASS_SET ? &cmd->pass.view_index : find_slot(cmd, binding->set, binding->binding, i);
         tuff_status status = is_buffer ? describe_buffer(cmd, binding, slot, &buffers[i])
                              : binding->type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT
-                                 ? describe_target(cmd, binding->target + i, &images[i])
+                                 ? describe_target(cmd, binding, i, &images[i])
                                  : describe_image(binding, slot, &images[i]);
         if (status != TUFF_OK)
             return TUFF_FAIL(status, "set %u, binding %u, element %u %s", binding->set, binding->binding, i,

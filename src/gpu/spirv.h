@@ -6,7 +6,9 @@
 
 #include "gpu/vulkan.h"
 
-enum { GPU_HEAP_SET = 2, GPU_SET_COUNT = 4, GPU_MAX_BINDINGS = 64, GPU_MAX_CAPABILITIES = 128 };
+// The pass's set has its targets as input attachments, and the index of a replayed view.
+enum { GPU_HEAP_SET = 2, GPU_PASS_SET = 3, GPU_SET_COUNT = 4, GPU_VIEW_BINDING = TUFF_MAX_COLOR_TARGETS };
+enum { GPU_MAX_BINDINGS = 64, GPU_MAX_CAPABILITIES = 128 };
 
 // A numbered slot that the entry point uses.
 typedef struct gpu_binding {
@@ -14,7 +16,7 @@ typedef struct gpu_binding {
     VkDescriptorType type;
     uint32_t target;           // of an input attachment
     VkImageViewType view_type; // of an image
-    VkBool32 is_multisampled;
+    VkBool32 is_multisampled, is_integer;
 } gpu_binding;
 
 typedef struct gpu_reflection {
@@ -28,7 +30,8 @@ typedef struct gpu_reflection {
     tuff_float_rules float_rules; // those that it asks for itself
     tuff_float_rules flushed;     // the TUFF_KEEP_DENORMALS bits of the widths where it asks for the opposite
     uint32_t group_size[3];       // zero on an axis that a specialisation constant decides
-    bool uses_heap, uses_push_constants;
+    uint64_t shared_size;         // the least that its workgroup variables take
+    bool uses_heap, uses_push_constants, reads_view_index;
 } gpu_reflection;
 
 // Checks the header and the instructions' lengths.
@@ -38,15 +41,13 @@ tuff_status gpu_spirv_check(const uint32_t *words, size_t size);
 tuff_status gpu_spirv_reflect(const uint32_t *words, size_t size, VkShaderStageFlagBits stage, const char *entry,
                               gpu_reflection *reflection);
 
-// Adds execution modes, and moves the module to make room.
+// The patches replace the module, which came from malloc. A failure leaves it valid.
+
+// Adds execution modes. This comes first, as it needs the positions in the reflection.
 tuff_status gpu_spirv_add_float_rules(uint32_t **words, size_t *size, const gpu_reflection *reflection,
                                       tuff_float_rules rules);
 
-// The constants of the SPIR-V specification that are used here.
-enum {
-    SPV_HEADER_WORDS = 5,
-    SPV_CAPABILITY_DENORM_PRESERVE = 4464,
-    SPV_CAPABILITY_SPECIALS_PRESERVE = 4466,
-};
+// Makes the ViewIndex built-in the first word of the uniform buffer at GPU_VIEW_BINDING of GPU_PASS_SET.
+tuff_status gpu_spirv_bind_view_index(uint32_t **words, size_t *size);
 
 #endif

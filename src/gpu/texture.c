@@ -1,4 +1,6 @@
 // Textures and their views.
+#include <stdlib.h>
+
 #include "gpu/device.h"
 
 static const struct {
@@ -149,29 +151,52 @@ static tuff_status create_image(tuff_device *device, gpu_texture *texture) {
     return TUFF_OK;
 }
 
+static VkImageViewCreateInfo describe_mip_view(const gpu_texture *texture) {
+    return (VkImageViewCreateInfo){VK_TYPE(IMAGE_VIEW_CREATE_INFO), .image = texture->image,
+                                   .viewType = kinds[texture->desc.kind].mip_view, .format = texture->format->vulkan,
+                                   .subresourceRange = {gpu_format_aspects(texture->format), texture->first_mip, 1,
+                                                        texture->first_layer, texture->desc.layers}};
+}
+
 static tuff_status create_views(tuff_device *device, gpu_texture *texture) {
     const tuff_texture_desc *desc = &texture->desc;
-    VkImageAspectFlags aspects = gpu_format_aspects(texture->format);
-    VkImageViewCreateInfo info = {VK_TYPE(IMAGE_VIEW_CREATE_INFO), .image = texture->image,
-                                  .viewType = kinds[desc->kind].view, .format = texture->format->vulkan,
-                                  .subresourceRange = {aspects & ~(VkImageAspectFlags)VK_IMAGE_ASPECT_STENCIL_BIT,
-                                                       texture->first_mip, desc->mips, texture->first_layer,
-                                                       desc->layers}};
+    VkImageViewCreateInfo info = describe_mip_view(texture);
+    info.viewType = kinds[desc->kind].view;
+    info.subresourceRange.aspectMask &= ~(VkImageAspectFlags)VK_IMAGE_ASPECT_STENCIL_BIT;
+    info.subresourceRange.levelCount = desc->mips;
     // A numbered slot that is declared as an imageCube stores through this view too.
     if (desc->usage & TUFF_USAGE_SAMPLED || (desc->usage & TUFF_USAGE_STORAGE && is_cube(desc->kind))) {
         TUFF_TRY(GPU_CREATE(device, CreateImageView, &info, &texture->sampled_view));
         GPU_NAME(device, IMAGE_VIEW, texture->sampled_view, desc->name);
     }
     if (desc->usage & TUFF_USAGE_SAMPLED)
-        TUFF_TRY(gpu_heap_add(device, GPU_SLOT_SAMPLED, VK_NULL_HANDLE, texture->sampled_view, &texture->sampled_slot));
+        TUFF_TRY(gpu_heap_add(device, GPU_HEAP_SAMPLED, VK_NULL_HANDLE, texture->sampled_view, &texture->sampled_slot));
     if (desc->usage == TUFF_USAGE_SAMPLED) return TUFF_OK;
-    info.viewType = kinds[desc->kind].mip_view;
-    info.subresourceRange.aspectMask = aspects;
-    info.subresourceRange.levelCount = 1;
+    info = describe_mip_view(texture);
     TUFF_TRY(GPU_CREATE(device, CreateImageView, &info, &texture->mip_view));
     GPU_NAME(device, IMAGE_VIEW, texture->mip_view, desc->name);
     if (!(desc->usage & TUFF_USAGE_STORAGE)) return TUFF_OK;
-    return gpu_heap_add(device, GPU_SLOT_STORAGE, VK_NULL_HANDLE, texture->mip_view, &texture->storage_slot);
+    return gpu_heap_add(device, GPU_HEAP_STORAGE, VK_NULL_HANDLE, texture->mip_view, &texture->storage_slot);
+}
+
+static tuff_status find_layer_view_locked(tuff_device *device, gpu_texture *texture, uint32_t layer,
+                                          VkImageView *view) {
+    if (!texture->layer_views) texture->layer_views = calloc(GPU_MAX_VIEWS, sizeof(VkImageView));
+    if (!texture->layer_views) return TUFF_FAIL_MEMORY("the views of a texture");
+    VkImageViewCreateInfo info = describe_mip_view(texture);
+    info.subresourceRange.baseArrayLayer += layer;
+    info.subresourceRange.layerCount = 1;
+    if (!texture->layer_views[layer])
+        TUFF_TRY(GPU_CREATE(device, CreateImageView, &info, &texture->layer_views[layer]));
+    *view = texture->layer_views[layer];
+    return TUFF_OK;
+}
+
+tuff_status gpu_texture_layer_view(tuff_device *device, gpu_texture *texture, uint32_t layer, VkImageView *view) {
+    tuff_mutex_lock(&device->lock);
+    tuff_status status = find_layer_view_locked(device, texture, layer, view);
+    tuff_mutex_unlock(&device->lock);
+    return status;
 }
 
 static void set_name(gpu_texture *texture, const char *name) {
@@ -280,10 +305,13 @@ tuff_texture tuff_texture_view_create(tuff_device *device, tuff_texture texture,
 
 void gpu_texture_destroy(tuff_device *device, gpu_object *object) {
     gpu_texture *texture = (gpu_texture *)object, *owner = texture->owner;
-    gpu_heap_remove(device, GPU_SLOT_SAMPLED, texture->sampled_slot);
-    gpu_heap_remove(device, GPU_SLOT_STORAGE, texture->storage_slot);
+    gpu_heap_remove(device, GPU_HEAP_SAMPLED, texture->sampled_slot);
+    gpu_heap_remove(device, GPU_HEAP_STORAGE, texture->storage_slot);
     device->vk.DestroyImageView(device->handle, texture->sampled_view, NULL);
     device->vk.DestroyImageView(device->handle, texture->mip_view, NULL);
+    for (size_t i = 0; texture->layer_views && i < GPU_MAX_VIEWS; i++)
+        device->vk.DestroyImageView(device->handle, texture->layer_views[i], NULL);
+    free(texture->layer_views);
     if (texture != owner) gpu_object_recycle(device, object);
     if (--owner->users) return;
     if (!owner->is_borrowed) vmaDestroyImage(device->vma, owner->image, owner->allocation);

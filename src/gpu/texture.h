@@ -56,7 +56,8 @@ typedef struct gpu_texture {
     uint32_t support; // of the format
     uint32_t first_mip, first_layer;
     VkImageView sampled_view;
-    VkImageView mip_view; // the first mip with every aspect, and cubes as arrays: for storage and targets
+    VkImageView mip_view;     // the first mip with every aspect, and cubes as arrays: for storage and targets
+    VkImageView *layer_views; // of that mip, made on first use under the device's `lock`
     uint32_t sampled_slot, storage_slot;
     char name[GPU_NAME_SIZE];
 } gpu_texture;
@@ -68,6 +69,10 @@ typedef struct gpu_sampler {
 } gpu_sampler;
 
 VkImageViewType gpu_texture_view_type(const gpu_texture *texture, bool of_mip_view);
+
+// One of a target's first GPU_MAX_VIEWS layers. The view lasts as long as the texture.
+tuff_status gpu_texture_layer_view(tuff_device *device, gpu_texture *texture, uint32_t layer, VkImageView *view);
+
 VkImageUsageFlags gpu_image_usage(const tuff_device *device, tuff_texture_usage wanted, const gpu_format *format);
 
 // A texture over an image that another owns and transitions. It has no handle yet; destroy it after a failure too.
@@ -103,7 +108,7 @@ void gpu_box_record_copy(tuff_cmd *cmd, const gpu_box *to, const gpu_box *from);
 void gpu_box_record_clear(tuff_cmd *cmd, const gpu_box *box, const tuff_clear_value *value);
 
 // The bindings of set 2.
-typedef enum gpu_slot_kind { GPU_SLOT_SAMPLER, GPU_SLOT_SAMPLED, GPU_SLOT_STORAGE, GPU_SLOT_KINDS } gpu_slot_kind;
+typedef enum gpu_heap_kind { GPU_HEAP_SAMPLER, GPU_HEAP_SAMPLED, GPU_HEAP_STORAGE, GPU_HEAP_KINDS } gpu_heap_kind;
 
 // Slots are guarded by the device's `lock`.
 typedef struct gpu_heap {
@@ -113,14 +118,14 @@ typedef struct gpu_heap {
     struct {
         uint32_t capacity, touched, free_count;
         uint32_t *free;
-    } slots[GPU_SLOT_KINDS];
-    VkDescriptorImageInfo fallbacks[GPU_SLOT_KINDS]; // what slot zero holds
+    } slots[GPU_HEAP_KINDS];
+    VkDescriptorImageInfo fallbacks[GPU_HEAP_KINDS]; // what slot zero holds
 } gpu_heap;
 
 tuff_status gpu_heap_init(tuff_device *device);
 tuff_status gpu_heap_add_fallbacks(tuff_device *device);
 void gpu_heap_shut_down(tuff_device *device);
-tuff_status gpu_heap_add(tuff_device *device, gpu_slot_kind kind, VkSampler sampler, VkImageView view, uint32_t *slot);
-void gpu_heap_remove(tuff_device *device, gpu_slot_kind kind, uint32_t slot); // slot zero stays
+tuff_status gpu_heap_add(tuff_device *device, gpu_heap_kind kind, VkSampler sampler, VkImageView view, uint32_t *slot);
+void gpu_heap_remove(tuff_device *device, gpu_heap_kind kind, uint32_t slot); // slot zero stays
 
 #endif

@@ -33,7 +33,12 @@ foreach(set 1 2)
   tuff_add_shaders(test_gpu_slots shaders/foreign.comp VARIANT set${set} DEFINES SET=${set})
 endforeach()
 
-add_gpu_test(limits shaders/shape.mesh shaders/shape.geom shaders/shape.tesc shaders/shape.tese)
+add_gpu_test(multiview shaders/view.frag shaders/shape.mesh shaders/shape.geom shaders/shape.tesc shaders/shape.tese)
+tuff_add_shaders(test_gpu_multiview shaders/shape.frag VARIANT reads_target DEFINES READS_TARGET)
+
+add_gpu_test(limits)
+tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT full DEFINES SIDE=1 BLOCKS=1 CELLS=1024)
+tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT overfull DEFINES SIDE=1 BLOCKS=1 CELLS=1025)
 tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT most DEFINES SIDE=16 BLOCKS=12)
 tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT wide DEFINES SIDE=17 BLOCKS=1)
 tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT many DEFINES SIDE=1 BLOCKS=13)
@@ -48,14 +53,24 @@ tuff_add_shaders(test_gpu_numerics shaders/numbers.comp VARIANT atomics DEFINES 
 tuff_add_shaders(test_gpu_numerics shaders/numbers.comp VARIANT derivatives DEFINES T=float DERIVATIVES)
 tuff_add_shaders(test_gpu_numerics shaders/numbers.comp VARIANT subgroups DEFINES T=uint SUBGROUPS)
 
-# These two hold the library's objects themselves: to reach its insides and its calls to malloc, and to stand in for Tracy.
-add_gpu_test(insides shaders/foreign.frag)
-target_sources(test_gpu_insides PRIVATE exercise.c $<TARGET_OBJECTS:tuff>)
-target_link_options(test_gpu_insides PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
-set_target_properties(test_gpu_insides PROPERTIES LINKER_LANGUAGE CXX)
-if(TUFF_TRACY)
-  target_link_libraries(test_gpu_insides PRIVATE Tracy::TracyClient)
-endif()
+# These three hold the library's objects themselves: to reach its insides and its calls to the system, and to stand in
+# for Tracy.
+function(wrap_library_calls target)
+  list(TRANSFORM ARGN PREPEND LINKER:--wrap=)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:tuff>)
+  target_link_options(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  if(TUFF_TRACY)
+    target_link_libraries(${target} PRIVATE Tracy::TracyClient)
+  endif()
+endfunction()
+
+add_gpu_test(insides shaders/foreign.frag shaders/view.frag)
+target_sources(test_gpu_insides PRIVATE exercise.c)
+wrap_library_calls(test_gpu_insides malloc calloc realloc strdup)
+
+add_gpu_test(remedies)
+wrap_library_calls(test_gpu_remedies tuff_os_library_open tuff_os_file_info)
 
 find_path(TUFF_TRACY_INCLUDE_DIR tracy/TracyC.h PATH_SUFFIXES tracy)
 if(TUFF_TRACY_INCLUDE_DIR)
@@ -70,7 +85,7 @@ endif()
 
 # Only Clang has libFuzzer. Other compilers still compile the target's source, so that it stays in order.
 if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
-  set(fuzzed disk_cache.c map.c spirv.c)
+  set(fuzzed disk_cache.c map.c spirv.c spirv_patch.c)
   list(TRANSFORM fuzzed PREPEND ${PROJECT_SOURCE_DIR}/src/gpu/)
   tuff_add_program(fuzz_cache SOURCES fuzz.c exercise.c ${fuzzed})
   target_link_options(fuzz_cache PRIVATE -fsanitize=fuzzer)

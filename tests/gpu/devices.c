@@ -64,7 +64,8 @@ TEST(features_are_required_accepted_or_switched_off) {
     test_gpu_destroy(gpu);
     assert_string_equal(tuff_feature_name(TUFF_FEATURE_MESH_SHADERS), "mesh shaders");
     assert_string_equal(tuff_feature_name(TUFF_FEATURE_NVIDIA_DIAGNOSTICS), "NVIDIA diagnostics");
-    assert_null(tuff_feature_name(TUFF_FEATURE_NVIDIA_DIAGNOSTICS * 2));
+    assert_string_equal(tuff_feature_name(TUFF_FEATURE_HARDWARE_MULTIVIEW), "hardware multiview");
+    assert_null(tuff_feature_name(TUFF_FEATURE_HARDWARE_MULTIVIEW * 2));
 }
 
 TEST(a_rejection_names_the_check_the_value_and_the_hardware) {
@@ -88,15 +89,6 @@ TEST(a_rejection_names_the_check_the_value_and_the_hardware) {
     assert_ok(try_create(desc));
     desc.vulkan_version = TUFF_VULKAN_1_4;
     assert_fails(try_create(desc), TUFF_ERROR_NO_DEVICE, "version is 1.3, and 1.4 is required");
-}
-
-TEST(a_missing_loader_and_a_missing_driver_have_their_own_remedies) {
-    bool is_nvidia = tuff_device_info(test_gpu())->vendor_id == 0x10de;
-    assert_fails(try_create((tuff_device_desc){.loader = "libno-such-vulkan.so"}), TUFF_ERROR_NO_DEVICE, "libvulkan1");
-    tuff_device_desc desc = fake_desc();
-    fake.has_no_driver = true;
-    assert_fails(try_create(desc), TUFF_ERROR_NO_DEVICE,
-                 is_nvidia ? "NVIDIA's driver is installed" : "no Vulkan driver was found; install");
 }
 
 TEST(extensions_are_enabled_once_and_only_if_advertised) {
@@ -231,7 +223,6 @@ int main(void) {
         GPU_TEST(an_adapter_is_chosen_by_index_name_or_uuid),
         GPU_TEST(features_are_required_accepted_or_switched_off),
         GPU_TEST(a_rejection_names_the_check_the_value_and_the_hardware),
-        GPU_TEST(a_missing_loader_and_a_missing_driver_have_their_own_remedies),
         GPU_TEST(extensions_are_enabled_once_and_only_if_advertised),
         GPU_TEST(extreme_limits_are_logged_raw_and_clamped),
         GPU_TEST(queues_are_found_among_nine_families_or_aliased),

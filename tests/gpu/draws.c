@@ -118,33 +118,6 @@ TEST(several_targets_load_clear_and_keep) {
     assert_memory_equal(found, ((uint32_t[]){1000, 77, 1000}), sizeof found);
 }
 
-TEST(multiview_draws_each_layer) {
-    tuff_device *gpu = test_gpu();
-    if (!tuff_device_info(gpu)->limits.views) skip();
-    tuff_texture canvas = make_texture(
-        gpu,
-        &(tuff_texture_desc){
-            .kind = TUFF_TEXTURE_2D_ARRAY, .width = SIDE, .height = SIDE, .layers = 3, .usage = TUFF_USAGE_TARGET});
-    tuff_graphics_desc desc = shape_desc();
-    desc.view_mask = 5;
-    uint64_t linked = tuff_device_statistics(gpu).pipelines_linked;
-    assert_ok(tuff_pipeline_wait(gpu, make_graphics(gpu, &desc), TUFF_FOREVER));
-    assert_int_equal(tuff_device_statistics(gpu).pipelines_linked, linked);
-    tuff_cmd *cmd = begin_drawing(gpu, canvas, no_depth, &desc);
-    tuff_cmd_draw(cmd, row_shape(cmd, 0, 'g'), 6, 1);
-    assert_ok(end_drawing(gpu, cmd));
-    assert_layer(gpu, canvas, 0, "g");
-    assert_layer(gpu, canvas, 2, "....g");
-
-    desc.view_mask = 0;
-    cmd =
-        begin_drawing(gpu, tuff_texture_view_create(gpu, canvas, &(tuff_view_desc){.first_layer = 1}), no_depth, &desc);
-    tuff_cmd_draw(cmd, row_shape(cmd, 0, 'b'), 6, 1);
-    assert_ok(end_drawing(gpu, cmd));
-    assert_layer(gpu, canvas, 1, "b");
-    assert_layer(gpu, canvas, 0, "g");
-}
-
 TEST(a_shader_picks_among_viewports) {
     tuff_device *gpu = test_gpu();
     test_gpu_need(gpu, TUFF_FEATURE_VIEWPORT_ARRAYS);
@@ -290,7 +263,6 @@ int main(void) {
         GPU_TEST(wireframe_and_wide_lines),
         GPU_TEST(a_smooth_line_between_two_rows_half_covers_both),
         GPU_TEST(a_draw_reads_what_the_last_left_in_the_target),
-        GPU_TEST(multiview_draws_each_layer),
     };
     return RUN_GPU_TESTS(tests);
 }

@@ -147,6 +147,7 @@ static void GetPhysicalDeviceProperties2(VkPhysicalDevice adapter, VkPhysicalDev
     all->properties.deviceID = fake.nvidia_id ? fake.nvidia_id : all->properties.deviceID;
     if (fake.is_modest) {
         all->properties.limits.maxPerStageDescriptorUniformBuffers = 12;
+        all->properties.limits.maxComputeSharedMemorySize = 16384;
         all->properties.limits.maxComputeWorkGroupInvocations = 256;
         all->properties.limits.maxFragmentDualSrcAttachments = 1;
         v12->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;

@@ -6,6 +6,7 @@
 #include "programs/programs.h"
 
 #include "foreign.frag.h"
+#include "view.frag.h"
 
 static atomic_uint allocations;
 static atomic_int fail_in;
@@ -169,6 +170,18 @@ TEST(a_mutated_cache_file_is_a_miss_and_mutated_spirv_is_safe_to_read) {
     scratch_remove(folder);
 }
 
+TEST(a_mutated_reader_of_the_view_index_is_safe_to_patch) {
+    uint64_t seed = 5, still_read = 0;
+    for (int round = 0; round < 10000; round++) {
+        char changed[sizeof view_frag_spv];
+        memcpy(changed, view_frag_spv, sizeof changed);
+        for (int n = 0; n <= round % 4; n++)
+            changed[random_below(&seed, sizeof changed)] = (char)random_below(&seed, 80);
+        still_read += exercise_content(changed, sizeof changed);
+    }
+    assert_between(still_read, 1000, 9900);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         GPU_TEST(a_steady_frame_makes_no_heap_allocation),
@@ -176,6 +189,7 @@ int main(void) {
         GPU_TEST(the_ring_never_hands_out_bytes_that_are_in_use),
         GPU_TEST(the_pool_finds_each_owner_and_gets_every_page_back),
         GPU_TEST(a_mutated_cache_file_is_a_miss_and_mutated_spirv_is_safe_to_read),
+        GPU_TEST(a_mutated_reader_of_the_view_index_is_safe_to_patch),
     };
     return RUN_GPU_TESTS(tests);
 }

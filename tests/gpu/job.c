@@ -13,6 +13,7 @@ typedef struct job {
 
 static tuff_status prepare(tuff_device *gpu, job *made) {
     tuff_graphics_desc desc = shape_desc();
+    desc.view_mask = 1;
     MAKE(made->in, tuff_malloc(gpu, 4, TUFF_MEMORY_GPU));
     MAKE(made->out, tuff_malloc(gpu, 64, TUFF_MEMORY_READBACK));
     MAKE(made->canvas, tuff_texture_create(gpu, &(tuff_texture_desc){.width = 1, .usage = TUFF_USAGE_TARGET}));
@@ -32,7 +33,8 @@ static tuff_status run(tuff_device *gpu, const job *made) {
     tuff_cmd_set_pipeline(cmd, words);
     tuff_cmd_dispatch(cmd, tuff_cmd_args(cmd, &(word_args){made->out.gpu, made->in.gpu, 1, 2}, sizeof(word_args)), 1, 1,
                       1);
-    tuff_cmd_begin_pass(cmd, &(tuff_pass_desc){.name = "job", .colors = {{.texture = made->canvas}}, .in_parts = true});
+    tuff_cmd_begin_pass(
+        cmd, &(tuff_pass_desc){.name = "job", .colors = {{.texture = made->canvas}}, .view_mask = 1, .in_parts = true});
     tuff_cmd *part = tuff_cmd_begin_part(cmd);
     tuff_cmd_set_pipeline(part, made->shape);
     tuff_cmd_draw(part, add_shape(part, shape_at(0, 0, SIDE, SIDE, 'g')), 6, 1);

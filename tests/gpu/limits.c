@@ -1,14 +1,12 @@
 // What Vulkan forbids on a more modest device than those that the tests run on.
 #include "driver.h"
 
+#include "demands_full.comp.h"
 #include "demands_many.comp.h"
 #include "demands_most.comp.h"
+#include "demands_overfull.comp.h"
 #include "demands_wide.comp.h"
 #include "foreign_set1.comp.h"
-#include "shape.geom.h"
-#include "shape.mesh.h"
-#include "shape.tesc.h"
-#include "shape.tese.h"
 
 static tuff_device *create_modest(tuff_features disabled) {
     tuff_device_desc desc = fake_desc();
@@ -50,42 +48,11 @@ TEST(widths_with_one_switch_keep_their_denormals_together) {
     test_gpu_destroy(gpu);
 }
 
-TEST(multiview_is_refused_with_stages_that_lack_it) {
-    if (!tuff_device_info(test_gpu())->limits.views) skip();
+TEST(shared_memory_stops_at_the_devices_limit) {
     tuff_device *gpu = create_modest(0);
-    tuff_graphics_desc descs[] = {shape_desc(), shape_desc(), shape_desc()};
-    descs[0].vertex = (tuff_shader){0};
-    descs[0].mesh = (tuff_shader)TUFF_SHADER(shape_mesh_spv);
-    descs[1].geometry = (tuff_shader)TUFF_SHADER(shape_geom_spv);
-    descs[2].tessellation_control = (tuff_shader)TUFF_SHADER(shape_tesc_spv);
-    descs[2].tessellation_evaluation = (tuff_shader)TUFF_SHADER(shape_tese_spv);
-    descs[2].topology = TUFF_TOPOLOGY_PATCHES;
-    for (size_t i = 0; i < TUFF_COUNT(descs); i++) {
-        descs[i].view_mask = 3;
-        assert_int_equal(tuff_graphics_pipeline_create(gpu, &descs[i]).id, 0);
-        assert_fails(tuff_last_status(), TUFF_ERROR_UNSUPPORTED, "no multiview with these stages");
-    }
-    test_gpu_destroy(gpu);
-}
-
-TEST(multiview_is_off_on_an_h100_and_on_for_other_nvidia_cards) {
-    enum { H100 = 0x2330, RTX_4090 = 0x2684 };
-    tuff_device_desc posing = fake_desc();
-    fake.nvidia_id = RTX_4090;
-    tuff_device *gpu = test_gpu_create(&posing);
-    assert_true(tuff_device_info(gpu)->limits.views >= 6);
-    test_gpu_destroy(gpu);
-
-    fake.nvidia_id = H100;
-    gpu = test_gpu_create(&posing);
-    assert_int_equal(tuff_device_info(gpu)->limits.views, 0);
-    tuff_graphics_desc desc = shape_desc();
-    desc.view_mask = 1;
-    assert_int_equal(tuff_graphics_pipeline_create(gpu, &desc).id, 0);
-    assert_fails(tuff_last_status(), TUFF_ERROR_UNSUPPORTED, "multiview is off");
-    tuff_cmd *cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_GRAPHICS);
-    tuff_cmd_begin_pass(cmd, &(tuff_pass_desc){.colors = {{.texture = make_canvas(gpu)}}, .view_mask = 1});
-    assert_fails(end_drawing(gpu, cmd), TUFF_ERROR_USAGE, "the device has views");
+    assert_ok(try_compute(gpu, DEMANDS(full)));
+    assert_fails(try_compute(gpu, DEMANDS(overfull)), TUFF_ERROR_LIMIT,
+                 "16400 bytes of shared memory, and this device has 16384");
     test_gpu_destroy(gpu);
 }
 
@@ -128,8 +95,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         GPU_TEST(workgroups_and_slots_stop_at_the_devices_limits),
         GPU_TEST(widths_with_one_switch_keep_their_denormals_together),
-        GPU_TEST(multiview_is_refused_with_stages_that_lack_it),
-        GPU_TEST(multiview_is_off_on_an_h100_and_on_for_other_nvidia_cards),
+        GPU_TEST(shared_memory_stops_at_the_devices_limit),
         GPU_TEST(the_older_capability_for_viewports_needs_their_feature),
         GPU_TEST(a_second_source_blends_only_into_the_first_target),
         GPU_TEST(a_plain_slot_refuses_a_multisampled_texture),

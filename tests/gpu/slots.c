@@ -105,6 +105,10 @@ TEST(compute_takes_storage_and_separate_samplers_and_names_what_is_missing) {
                  "set 1, binding 4, element 0 needs a texture with TUFF_USAGE_STORAGE");
     slots[1].texture = make_texture(gpu, &(tuff_texture_desc){.name = "sky", .kind = TUFF_TEXTURE_CUBE, .width = 1});
     assert_fails(dispatch_with(gpu, slots, 4), TUFF_ERROR_USAGE, "another kind of texture than \"sky\"");
+    slots[1].texture =
+        make_texture(gpu, &(tuff_texture_desc){.name = "ids", .format = TUFF_FORMAT_R32_UINT, .width = 1});
+    assert_fails(dispatch_with(gpu, slots, 4), TUFF_ERROR_USAGE,
+                 "is declared with float texels, and \"ids\" is R32_UINT");
     assert_int_equal(
         tuff_compute_pipeline_create(gpu, &(tuff_compute_desc){.shader = TUFF_SHADER(foreign_set2_comp_spv)}).id, 0);
     assert_fails(tuff_last_status(), TUFF_ERROR_UNSUPPORTED, "numbered slots go in sets 0 and 1");

@@ -48,6 +48,8 @@ typedef uint64_t tuff_features;
 #define TUFF_FEATURE_BUFFER_MARKERS ((tuff_features)1 << 36)
 #define TUFF_FEATURE_FAULT_REPORTS ((tuff_features)1 << 37)
 #define TUFF_FEATURE_NVIDIA_DIAGNOSTICS ((tuff_features)1 << 38) // only with `crash_diagnostics`
+// Without this a multiview pass runs once for each view, and its shaders cannot read its targets.
+#define TUFF_FEATURE_HARDWARE_MULTIVIEW ((tuff_features)1 << 39)
 
 // Ray tracing is on only where it is asked for, because NVIDIA's driver takes 200 ms longer to make a device with it.
 #define TUFF_FEATURES_ALL (~(tuff_features)0)
@@ -86,8 +88,7 @@ typedef struct tuff_limits {
     uint32_t mesh_workgroup_size, mesh_vertices, mesh_primitives;
     uint32_t subgroup_width;                           // as a minimum: a width that must be native or pinnable
     uint32_t pinned_subgroup_min, pinned_subgroup_max; // what a compute pipeline can ask for; zero if nothing
-    uint32_t viewports;
-    uint32_t views; // of multiview; 0 where it is off, as on the H100
+    uint32_t viewports, views;
     uint32_t push_constant_size;
     uint32_t host_import_alignment; // not checked as a minimum
     tuff_float_rules float_rules;

@@ -25,11 +25,12 @@ typedef struct tuff_pass_desc {
     tuff_color_target colors[TUFF_MAX_COLOR_TARGETS];
     tuff_depth_target depth;
     uint32_t width, height; // the targets' by default; a pass may also have none
-    uint32_t view_mask;     // each draw runs once for each of these layers, with gl_ViewIndex
+    uint32_t view_mask;     // each draw runs once for each of these layers, with gl_ViewIndex; others stay as they are
     bool in_parts;          // its commands come from tuff_cmd_begin_part, and none from the list itself
 } tuff_pass_desc;
 
-// A pass starts with the viewport and scissor at its full size, and the draw state all zero.
+// A pass starts with the viewport and scissor at its full size, and the draw state all zero. No query may be open
+// around one that has a view mask or is in parts.
 TUFF_API void tuff_cmd_begin_pass(tuff_cmd *cmd, const tuff_pass_desc *desc);
 TUFF_API void tuff_cmd_end_pass(tuff_cmd *cmd);
 

@@ -14,7 +14,8 @@ typedef struct tuff_pipeline {
     uint64_t id;
 } tuff_pipeline;
 
-// Tuff checks the module's outline, capabilities, workgroup and slots. As in Vulkan, its instructions must be valid.
+// Tuff checks the module's outline, capabilities, workgroup, shared memory and slots, but not what its specialisation
+// constants make of those. As in Vulkan, its instructions must be valid.
 typedef struct tuff_shader {
     const void *code;  // SPIR-V
     uint64_t size;     // in bytes
