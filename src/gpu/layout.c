@@ -99,17 +99,15 @@ static tuff_status build_layout(tuff_device *device, gpu_layout *layout) {
         if (set != GPU_HEAP_SET) TUFF_TRY(create_set_layout(device, layout, set));
     VkPushConstantRange push = {layout->push_stages, 0, device->adapter.info.limits.push_constant_size};
     VkPipelineLayoutCreateInfo info = {VK_TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = GPU_SET_COUNT,
-                                       .pSetLayouts = layout->sets, .pushConstantRangeCount = 1,
+                                       .pSetLayouts = layout->sets, .pushConstantRangeCount = push.stageFlags != 0,
                                        .pPushConstantRanges = &push};
     TUFF_TRY(GPU_CREATE(device, CreatePipelineLayout, &info, &layout->handle));
     return gpu_map_add(&device->pipelines.layouts, &layout->node);
 }
 
 static tuff_status find_layout_locked(tuff_device *device, const gpu_interface *interface, const gpu_layout **found) {
-    // Pushing to all stages costs NVIDIA's driver a seventh more for each draw than pushing to these.
-    const VkShaderStageFlags usual =
-        VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
-    VkShaderStageFlags push_stages = interface->push_stages & ~usual ? VK_SHADER_STAGE_ALL : usual;
+    // Pushing to stages that read nothing makes a draw up to a seventh slower to record on NVIDIA's driver.
+    VkShaderStageFlags push_stages = interface->push_stages;
     gpu_key key =
         gpu_key_add((gpu_key){push_stages, 0}, interface->bindings, interface->binding_count * sizeof(gpu_binding));
     *found = (const gpu_layout *)gpu_map_find(&device->pipelines.layouts, key);
