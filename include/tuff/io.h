@@ -53,6 +53,7 @@ typedef struct tuff_source {
     uint32_t node_count;
     uint32_t scene; // which of `scenes` was read, or TUFF_NONE
     tuff_names scenes, variants, extensions_used, extensions_required;
+    tuff_names references; // the real paths of the other files that were read: buffers, material libraries, textures
 } tuff_source;
 
 // ---------------------------------------------------------------------------------------------------------------------
@@ -102,7 +103,8 @@ typedef struct tuff_ndarray {
 TUFF_API uint64_t tuff_ndarray_size(const tuff_ndarray *array); // bytes; UINT64_MAX if they overflow
 
 TUFF_API tuff_status tuff_ndarray_load(const char *path, const tuff_load_desc *desc, tuff_ndarray *array);
-TUFF_API tuff_status tuff_ndarray_load_memory(const void *bytes, size_t size, tuff_ndarray *array);
+TUFF_API tuff_status tuff_ndarray_load_memory(const void *bytes, size_t size, const tuff_load_desc *desc,
+                                              tuff_ndarray *array);
 TUFF_API void tuff_ndarray_free(tuff_ndarray *array);
 
 // Writes a .npy file, whatever the path's ending. A failure leaves no partial file.

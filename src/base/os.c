@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <locale.h>
 #include <sched.h>
 #include <stdarg.h>
@@ -16,8 +17,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/path.h"
 
-enum { NS_PER_SECOND = 1000000000 };
+enum { NS_PER_SECOND = 1000000000, MAX_LINKS = 40 };
 
 static tuff_status fail_with_errno(const char *action, const char *path) {
     char buffer[128];
@@ -190,23 +192,42 @@ static bool write_and_close(FILE *file, const tuff_bytes *parts, size_t part_cou
     return fclose(file) == 0 && whole;
 }
 
+// It starts private, so that nobody opens it in between. Not every file system keeps owners and permissions.
+static FILE *create_like(const char *path, const char *like) {
+    struct stat model;
+    bool has_model = stat(like, &model) == 0;
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, has_model ? 0600 : 0666);
+    if (file < 0) return NULL;
+    if (has_model) {
+        bool has_group = fchown(file, model.st_uid, model.st_gid) == 0 || fchown(file, (uid_t)-1, model.st_gid) == 0;
+        fchmod(file, model.st_mode & (has_group ? 0777 : 0707));
+    }
+    FILE *stream = fdopen(file, "wb");
+    if (!stream) close(file);
+    return stream;
+}
+
+tuff_status tuff_os_file_create(const char *path, const char *like) {
+    return write_and_close(create_like(path, like), NULL, 0) ? TUFF_OK : fail_with_errno("write", path);
+}
+
 tuff_status tuff_os_file_write(const char *path, const tuff_bytes *parts, size_t part_count) {
     struct stat existing;
     if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
         return write_and_close(fopen(path, "wbe"), parts, part_count) ? TUFF_OK : fail_with_errno("write", path);
 
-    char *resolved = realpath(path, NULL);
-    const char *target = resolved ? resolved : path;
-    const char *slash = strrchr(target, '/');
-    char *temporary = tuff_os_format("%.*s.tuff-%ld-%" PRIx64 ".tmp", slash ? (int)(slash - target + 1) : 0, target,
+    char *target = tuff_os_link_target(path);
+    if (!target) return tuff_last_status();
+    char *temporary = tuff_os_format("%.*s.tuff-%ld-%" PRIx64 ".tmp", tuff_path_folder_length(target), target,
                                      (long)getpid(), tuff_os_now_ns() ^ (uint64_t)pthread_self());
     tuff_status status = temporary ? TUFF_OK : TUFF_ERROR_OUT_OF_MEMORY;
-    if (temporary && !(write_and_close(fopen(temporary, "wbxe"), parts, part_count) && !rename(temporary, target))) {
+    if (temporary &&
+        !(write_and_close(create_like(temporary, target), parts, part_count) && !rename(temporary, target))) {
         status = fail_with_errno("write", path);
         unlink(temporary);
     }
     free(temporary);
-    free(resolved);
+    free(target);
     return status;
 }
 
@@ -254,6 +275,28 @@ char *tuff_os_real_path(const char *path) {
     char *resolved = realpath(path, NULL);
     if (!resolved) fail_with_errno("open", path);
     return resolved;
+}
+
+char *tuff_os_real_folder(const char *path) {
+    char *folder = tuff_os_format("%.*s.", tuff_path_folder_length(path), path);
+    char *resolved = folder ? tuff_os_real_path(folder) : NULL;
+    free(folder);
+    return resolved;
+}
+
+char *tuff_os_link_target(const char *path) {
+    char *at = tuff_os_format("%s", path), link[PATH_MAX];
+    for (int i = 0; at && i < MAX_LINKS; i++) {
+        ssize_t length = readlink(at, link, sizeof link);
+        if (length <= 0) return at;
+        char *next =
+            tuff_os_format("%.*s%.*s", link[0] == '/' ? 0 : tuff_path_folder_length(at), at, (int)length, link);
+        free(at);
+        at = next;
+    }
+    if (at) tuff_error_set(TUFF_ERROR_SYSTEM, "cannot follow %s: its symbolic links form a loop", path);
+    free(at);
+    return NULL;
 }
 
 char *tuff_os_program_path(void) {

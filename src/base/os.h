@@ -69,8 +69,12 @@ typedef struct tuff_bytes {
 } tuff_bytes;
 
 // Writes the parts one after another. Readers see the old file or the whole new one, and a failure leaves the old.
-// A symbolic link is followed; a pipe or a device is written in place.
+// A symbolic link is followed; a pipe or a device is written in place. A file that is replaced passes on its
+// permissions.
 tuff_status tuff_os_file_write(const char *path, const tuff_bytes *parts, size_t part_count);
+
+// Makes a new, empty file, with the permissions of the file at `like` if there is one.
+tuff_status tuff_os_file_create(const char *path, const char *like);
 
 tuff_status tuff_os_file_remove(const char *path);
 tuff_status tuff_os_file_touch(const char *path);
@@ -79,7 +83,9 @@ tuff_status tuff_os_folder_create(const char *path); // and its parents
 // Calls `visit` for each entry but "." and "..", in no particular order, until one call fails.
 tuff_status tuff_os_folder_list(const char *path, tuff_status (*visit)(void *user, const char *name), void *user);
 
-char *tuff_os_real_path(const char *path); // absolute, with links resolved; NULL if it does not exist
+char *tuff_os_real_path(const char *path);   // absolute, with links resolved; NULL if it does not exist
+char *tuff_os_real_folder(const char *path); // the same for the folder that holds it
+char *tuff_os_link_target(const char *path); // where its own links lead, even if nothing is there
 char *tuff_os_program_path(void);
 char *tuff_os_cache_folder(void); // the user's, by the XDG base directory rules; NULL if there is none
 

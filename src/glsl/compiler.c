@@ -64,8 +64,7 @@ static glsl_include_result_t *include_quoted(void *job, const char *name, const 
 }
 
 // glslang also comes here when a quoted include has failed, and reports this second answer.
-static glsl_include_result_t *include_bracketed(void *context, const char *name, const char *includer, size_t depth) {
-    const glsl_job *job = context;
+static glsl_include_result_t *include_bracketed(void *job, const char *name, const char *includer, size_t depth) {
     return include(job, '<', name, includer, depth);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/os.h"
+#include "base/path.h"
 #include "base/sizes.h"
 #include "tuff.glsl.h"
 
@@ -90,10 +91,8 @@ static tuff_status resolve(const tuff_glsl_desc *desc, glsl_sources *sources, gl
     const char *name = include->spelling + 1;
     const glsl_file *from = &sources->files.items[include->from];
     const char *beside = include->from == 0 ? desc->path : from->identity;
-    if (include->spelling[0] == '"' && beside) {
-        const char *slash = strrchr(beside, '/');
-        TUFF_TRY(try_folder(sources, beside, slash ? (size_t)(slash - beside) + 1 : 0, name, &include->to));
-    }
+    if (include->spelling[0] == '"' && beside)
+        TUFF_TRY(try_folder(sources, beside, (size_t)tuff_path_folder_length(beside), name, &include->to));
     // Before the caller's folders, since it must match the library that runs the shader.
     if (include->to == SIZE_MAX && strcmp(name, BUILT_IN) == 0) return use_built_in(sources, &include->to);
     for (uint32_t i = 0; i < desc->include_folder_count && include->to == SIZE_MAX; i++)

@@ -38,10 +38,4 @@ static inline uint32_t read_u32(const void *at) {
     return value;
 }
 
-// What follows the last dot of the file's name, or "".
-static inline const char *path_ending(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot + 1 : "";
-}
-
 #endif

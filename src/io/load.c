@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/parallel.h"
+#include "base/path.h"
 #include "io/bytes.h"
 #include "io/foreign/foreign.h"
 #include "io/geometry.h"
@@ -18,25 +19,17 @@ static bool looks_like_json(tuff_bytes bytes) {
     return bytes_start_with(bytes, "{");
 }
 
-static bool is_utf16(tuff_bytes bytes) {
-    return (bytes_start_with(bytes, "\xFF\xFE") || bytes_start_with(bytes, "\xFE\xFF")) &&
-           !foreign_is_binary_stl(bytes);
-}
-
 // The content decides where it can, since scraped files often have the wrong ending.
 static void read_any_format(void *argument) {
     loader *load = argument;
     input *file = load->inputs.items[0];
-    const char *ending = path_ending(load->name);
-    if (file->bytes.size == 0)
-        LOADER_FAIL(load, TUFF_ERROR_DATA, "the file is empty");
-    else if (bytes_start_with(file->bytes, "version https://git-lfs"))
-        LOADER_FAIL(load, TUFF_ERROR_DATA, "this is a Git LFS pointer, not the model; `git lfs pull` fetches that");
-    else if (is_utf16(file->bytes))
-        LOADER_FAIL(load, TUFF_ERROR_DATA, "the file is UTF-16 text; save it as UTF-8");
-    else if (bytes_start_with(file->bytes, "glTF") && !foreign_is_binary_stl(file->bytes))
+    const char *ending = tuff_path_ending(load->name);
+    bool is_binary_stl = foreign_is_binary_stl(file->bytes);
+    if (file->bytes.size == 0) LOADER_FAIL(load, TUFF_ERROR_DATA, "the file is empty");
+    if (!is_binary_stl && !loader_check_text(load, file->bytes)) return;
+    if (!is_binary_stl && bytes_start_with(file->bytes, "glTF"))
         gltf_read_binary(load, file);
-    else if ((looks_like_json(file->bytes) && !foreign_is_binary_stl(file->bytes)) || strcasecmp(ending, "gltf") == 0)
+    else if ((!is_binary_stl && looks_like_json(file->bytes)) || strcasecmp(ending, "gltf") == 0)
         gltf_read_text(load, file);
     else if (!foreign_read(load, file->bytes, ending))
         LOADER_FAIL(load, TUFF_ERROR_DATA, "%s",
@@ -55,7 +48,15 @@ static tuff_status heavy_job(void *context, size_t index) {
     return index == 0 ? textures_decode(work->load) : geometry_build(work->load, &work->plan);
 }
 
+static void list_references(loader *load) {
+    tuff_names *list = &load->source->references;
+    list->names = loader_alloc(load, load->inputs.count, sizeof(const char *));
+    for (size_t i = 0; list->names && i < load->inputs.count; i++)
+        if (load->inputs.items[i]->path) list->names[list->count++] = load->inputs.items[i]->path;
+}
+
 static void complete_scene(loader *load) {
+    list_references(load);
     if (!loader_ok(load) || !loader_try(load, tuff_scene_pose(load->scene, TUFF_NONE, 0))) return;
     heavy_work work = {.load = load, .plan = geometry_plan(load)};
     uint32_t threads = load->textures.count > 0 ? load->desc.threads : 1;
@@ -91,13 +92,12 @@ tuff_scene *tuff_scene_load(const char *path, const tuff_load_desc *desc) {
     loader load = {.desc = load_desc_resolve(desc), .name = path, .path = path};
     void *bytes;
     size_t size;
-    return limit_read_file(path, &load.desc.limits, 0, &bytes, &size) == TUFF_OK ? load_bytes(&load, bytes, size)
-                                                                                 : NULL;
+    return limit_read_file(path, desc, 0, &bytes, &size) == TUFF_OK ? load_bytes(&load, bytes, size) : NULL;
 }
 
-static tuff_status copy_input(const void *bytes, size_t size, const tuff_load_limits *limits, char **copy) {
+static tuff_status copy_input(const void *bytes, size_t size, const tuff_load_desc *desc, char **copy) {
     if (!bytes && size > 0) return TUFF_FAIL(TUFF_ERROR_USAGE, "tuff_scene_load_memory: the bytes are NULL");
-    TUFF_TRY(limit_check(size, limits->file_size, "bytes of input", "file-size"));
+    TUFF_TRY(limit_check_size(size, desc));
     *copy = malloc(size + 1);
     if (!*copy) return TUFF_FAIL_MEMORY("the model");
     if (size > 0) memcpy(*copy, bytes, size);
@@ -108,5 +108,5 @@ static tuff_status copy_input(const void *bytes, size_t size, const tuff_load_li
 tuff_scene *tuff_scene_load_memory(const void *bytes, size_t size, const char *name, const tuff_load_desc *desc) {
     loader load = {.desc = load_desc_resolve(desc), .name = name ? name : "the model"};
     char *copy = NULL;
-    return copy_input(bytes, size, &load.desc.limits, &copy) == TUFF_OK ? load_bytes(&load, copy, size) : NULL;
+    return copy_input(bytes, size, desc, &copy) == TUFF_OK ? load_bytes(&load, copy, size) : NULL;
 }

@@ -29,13 +29,16 @@ tuff_status limit_check(uint64_t count, uint64_t limit, const char *what, const 
                      what, limit, option);
 }
 
-tuff_status limit_read_file(const char *path, const tuff_load_limits *limits, uint64_t already_read, void **bytes,
+tuff_status limit_check_size(uint64_t size, const tuff_load_desc *desc) {
+    return limit_check(size, load_desc_resolve(desc).limits.file_size, "bytes of input", "file-size");
+}
+
+tuff_status limit_read_file(const char *path, const tuff_load_desc *desc, uint64_t already_read, void **bytes,
                             size_t *size) {
     if (!path) return TUFF_FAIL(TUFF_ERROR_USAGE, "the path is NULL");
     tuff_file_info info;
     TUFF_TRY(tuff_os_file_info(path, &info));
-    uint64_t total = tuff_size_add(already_read, info.size);
-    if (limit_check(total, limits->file_size, "bytes of input", "file-size") != TUFF_OK)
+    if (limit_check_size(tuff_size_add(already_read, info.size), desc) != TUFF_OK)
         return TUFF_FAIL(TUFF_ERROR_LIMIT, "%s: %s", path, tuff_last_error());
-    return tuff_os_file_read(path, limits->file_size - already_read, bytes, size);
+    return tuff_os_file_read(path, load_desc_resolve(desc).limits.file_size - already_read, bytes, size);
 }

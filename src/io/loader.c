@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/sizes.h"
+#include "io/bytes.h"
 #include "io/load_limits.h"
 #include "scene/find.h"
 #include "scene/store.h"
@@ -95,6 +96,14 @@ static void choose(loader *load, const char *kind, const char *key, const tuff_n
 void loader_choose(loader *load, uint32_t *scene, uint32_t *variant) {
     choose(load, "scene", load->desc.scene, &load->source->scenes, scene);
     choose(load, "material variant", load->desc.variant, &load->source->variants, variant);
+}
+
+bool loader_check_text(loader *load, tuff_bytes bytes) {
+    if (bytes_start_with(bytes, "version https://git-lfs"))
+        LOADER_FAIL(load, TUFF_ERROR_DATA, "this is a Git LFS pointer, not the file; `git lfs pull` fetches that");
+    if (bytes_start_with(bytes, "\xFF\xFE") || bytes_start_with(bytes, "\xFE\xFF"))
+        LOADER_FAIL(load, TUFF_ERROR_DATA, "the file is UTF-16 text; save it as UTF-8");
+    return loader_ok(load);
 }
 
 input *loader_add_input(loader *load, void *bytes, size_t size) {

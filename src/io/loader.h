@@ -14,6 +14,7 @@
 // A file or data URI that has been read.
 typedef struct input {
     tuff_bytes bytes;        // from malloc, and followed by a zero byte
+    const char *path;        // its real one, which the scene owns; NULL unless it is a file that the model refers to
     bool keep;               // the scene points into it
     bool was_used;           // as a material library
     const tuff_image *image; // once it is a texture
@@ -71,6 +72,9 @@ const char *loader_name(loader *load, const char *text);
 
 // Finds the scene and the variant that the caller asked for, if any, among those of the source.
 void loader_choose(loader *load, uint32_t *scene, uint32_t *variant);
+
+// Refuses UTF-16, and the pointer that Git LFS leaves in a file's place.
+bool loader_check_text(loader *load, tuff_bytes bytes);
 
 // Takes `bytes`, even on failure.
 input *loader_add_input(loader *load, void *bytes, size_t size);

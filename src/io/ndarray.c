@@ -118,9 +118,10 @@ static void swap_bytes(uint8_t *data, size_t size, size_t word) {
     }
 }
 
-tuff_status tuff_ndarray_load_memory(const void *bytes, size_t size, tuff_ndarray *array) {
+tuff_status tuff_ndarray_load_memory(const void *bytes, size_t size, const tuff_load_desc *desc, tuff_ndarray *array) {
     if (!array || (!bytes && size > 0)) return TUFF_FAIL(TUFF_ERROR_USAGE, "loading an array needs bytes and a result");
     *array = (tuff_ndarray){0};
+    TUFF_TRY(limit_check_size(size, desc));
     tuff_ndarray read = {0};
     tuff_bytes values = {bytes, size};
     layout stored = {0};
@@ -141,12 +142,11 @@ tuff_status tuff_ndarray_load_memory(const void *bytes, size_t size, tuff_ndarra
 }
 
 tuff_status tuff_ndarray_load(const char *path, const tuff_load_desc *desc, tuff_ndarray *array) {
-    tuff_load_desc resolved = load_desc_resolve(desc);
     void *bytes;
     size_t size;
     if (array) *array = (tuff_ndarray){0};
-    TUFF_TRY(limit_read_file(path, &resolved.limits, 0, &bytes, &size));
-    tuff_status status = tuff_ndarray_load_memory(bytes, size, array);
+    TUFF_TRY(limit_read_file(path, desc, 0, &bytes, &size));
+    tuff_status status = tuff_ndarray_load_memory(bytes, size, desc, array);
     free(bytes);
     return status == TUFF_OK ? status : TUFF_FAIL(status, "%s: %s", path, tuff_last_error());
 }

@@ -11,18 +11,10 @@
 
 enum { MAX_REFERENCE_LENGTH = 4096 };
 
-static char *model_folder(const char *path) {
-    const char *slash = strrchr(path, '/');
-    char *folder = tuff_os_format("%.*s.", slash ? (int)(slash - path + 1) : 0, path);
-    char *real = folder ? tuff_os_real_path(folder) : NULL;
-    free(folder);
-    return real;
-}
-
 static bool find_folders(loader *load) {
     const char *root = load->desc.asset_root;
     if (load->root) return true;
-    load->folder = load->path ? model_folder(load->path) : tuff_os_real_path(root);
+    load->folder = load->path ? tuff_os_real_folder(load->path) : tuff_os_real_path(root);
     if (load->folder) load->root = tuff_os_real_path(root ? root : load->folder);
     load->input_by_path = json_object();
     if (!load->root) LOADER_FAIL(load, tuff_last_status(), "the asset root: %s", tuff_last_error());
@@ -85,12 +77,12 @@ static void match_case(char *path, const char *root) {
 }
 
 // The real path of a file inside the root, or NULL. `*outside` is set alike whether or not a file is out there.
-static char *locate(const loader *load, const char *text, bool unescape, bool *outside) {
+static char *locate(const loader *load, const char *folder, const char *text, bool unescape, bool *outside) {
     char *name = tuff_os_format("%s", text);
     bool valid = name && (!unescape || uri_unescape(name) == strlen(name));
     for (char *at = name; valid && *at; at++)
         if (*at == '\\') *at = '/';
-    char *path = valid ? tuff_os_format("%s/%s", name[0] == '/' ? "" : load->folder, name) : NULL;
+    char *path = valid ? tuff_os_format("%s/%s", name[0] == '/' ? "" : folder, name) : NULL;
     free(name);
     if (!path) return NULL;
     normalize(path);
@@ -116,12 +108,20 @@ static const char *base_name(const char *path) {
 }
 
 // Exporters disagree on whether to escape names, so both readings are tried, the style's own first.
-static char *search(loader *load, const char *reference, reference_style style, bool *outside) {
-    char *real = locate(load, reference, style == REFERENCE_URI, outside);
-    if (!real && !*outside && strchr(reference, '%')) real = locate(load, reference, style != REFERENCE_URI, outside);
+static char *locate_either(const loader *load, const char *folder, const char *text, bool is_uri, bool *outside) {
+    char *real = locate(load, folder, text, is_uri, outside);
+    return real || *outside || !strchr(text, '%') ? real : locate(load, folder, text, !is_uri, outside);
+}
+
+static char *search(loader *load, const input *referrer, const char *reference, reference_style style, bool *outside) {
+    char *beside = referrer ? tuff_os_real_folder(referrer->path) : NULL;
+    char *real = beside ? locate_either(load, beside, reference, style == REFERENCE_URI, outside) : NULL;
+    bool is_settled = real || *outside;
+    free(beside);
+    if (!is_settled) real = locate_either(load, load->folder, reference, style == REFERENCE_URI, outside);
     if (real || style == REFERENCE_URI || base_name(reference) == reference) return real;
     bool ignored = false;
-    real = locate(load, base_name(reference), false, &ignored);
+    real = locate(load, load->folder, base_name(reference), false, &ignored);
     if (real)
         loader_warn(load, "\"%.300s\" is not within reach; using the file of that name beside the model", reference);
     return real;
@@ -132,12 +132,14 @@ static input *read_once(loader *load, const char *real) {
     if (known) return load->inputs.items[json_integer_value(known)];
     void *bytes = NULL;
     size_t size = 0;
-    tuff_status status = limit_read_file(real, &load->desc.limits, load->source->size, &bytes, &size);
+    tuff_status status = limit_read_file(real, &load->desc, load->source->size, &bytes, &size);
     if (status == TUFF_ERROR_SYSTEM || !loader_try(load, status)) return NULL;
     load->source->size += size;
     input *file = loader_add_input(load, bytes, size);
-    if (file) json_object_set_new_nocheck(load->input_by_path, real, json_integer((json_int_t)load->inputs.count - 1));
-    return file;
+    if (!file) return NULL;
+    json_object_set_new_nocheck(load->input_by_path, real, json_integer((json_int_t)load->inputs.count - 1));
+    file->path = loader_name(load, real);
+    return file->path ? file : NULL;
 }
 
 static input *read_data_uri(loader *load, const char *uri) {
@@ -146,7 +148,7 @@ static input *read_data_uri(loader *load, const char *uri) {
     return loader_try(load, uri_decode_data(uri, &bytes, &size)) ? loader_add_input(load, bytes, size) : NULL;
 }
 
-input *reference_read(loader *load, const char *reference, reference_style style) {
+input *reference_read(loader *load, const input *referrer, const char *reference, reference_style style) {
     if (!loader_ok(load)) return NULL;
     if (style == REFERENCE_URI && uri_is_data(reference)) return read_data_uri(load, reference);
     if (strlen(reference) > MAX_REFERENCE_LENGTH)
@@ -168,7 +170,7 @@ input *reference_read(loader *load, const char *reference, reference_style style
     if (!find_folders(load)) return NULL;
 
     bool outside = false;
-    char *real = search(load, reference, style, &outside);
+    char *real = search(load, referrer, reference, style, &outside);
     input *file = real ? read_once(load, real) : NULL;
     if (!real && outside)
         tuff_error_set(TUFF_ERROR_DATA,

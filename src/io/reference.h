@@ -11,7 +11,8 @@ typedef enum reference_style {
 } reference_style;
 
 // A reference that leaves the asset root fails the load. One that leads nowhere gives NULL and sets the last error but
-// leaves the loader fine, because only the caller knows whether that matters.
-input *reference_read(loader *load, const char *reference, reference_style style);
+// leaves the loader fine, because only the caller knows whether that matters. `referrer` is NULL for the model itself;
+// another file's references are looked for beside it first.
+input *reference_read(loader *load, const input *referrer, const char *reference, reference_style style);
 
 #endif

@@ -1,5 +1,6 @@
 // Sizes, arrays, errors, parallel jobs and files.
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -59,7 +60,7 @@ TEST(a_write_replaces_the_whole_file_and_leaves_nothing_else) {
     CHECK(folder && chdir(folder) == 0, "no scratch folder");
     CHECK_OK(tuff_os_folder_create("a/b"));
     CHECK_OK(tuff_os_file_write("a/b/file", (tuff_bytes[]){{"a longer text", 13}}, 1));
-    assert_int_equal(symlink("b/file", "a/link"), 0);
+    assert_true(symlink("b/file", "a/link") == 0 && chmod("a/b/file", 0640) == 0);
     CHECK_OK(tuff_os_file_write("a/link", (tuff_bytes[]){{"one", 3}, {NULL, 0}, {"two", 3}}, 3));
     void *bytes;
     size_t size;
@@ -67,6 +68,12 @@ TEST(a_write_replaces_the_whole_file_and_leaves_nothing_else) {
     CHECK_OK(tuff_os_file_read("a/b/file", 6, &bytes, &size));
     assert_string_equal(bytes, "onetwo");
     free(bytes);
+    struct stat facts;
+    assert_true(stat("a/b/file", &facts) == 0 && (facts.st_mode & 0777) == 0640);
+    CHECK_OK(tuff_os_file_remove("a/b/file"));
+    CHECK_OK(tuff_os_file_write("a/link", NULL, 0)); // makes the file again
+    assert_int_equal(symlink("loop", "loop"), 0);
+    CHECK_FAILS(tuff_os_file_write("loop", NULL, 0), TUFF_ERROR_SYSTEM, "form a loop");
     int count = 0;
     CHECK_OK(tuff_os_folder_list("a/b", count_entry, &count));
     assert_int_equal(count, 1);

@@ -14,7 +14,7 @@ foreach(name foreign gltf_geometry gltf_materials gltf_nodes gltf_refusals image
 endforeach()
 
 # Only Clang has libFuzzer. Other compilers still compile the target's source, so that it stays in order.
-foreach(ending glb gltf hdr npy ply)
+foreach(ending glb gltf hdr npy obj ply)
   if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
     tuff_add_program(fuzz_${ending} SOURCES fuzz.c LIBRARIES tuff_io_test_support)
     target_link_options(fuzz_${ending} PRIVATE -fsanitize=fuzzer)

@@ -55,7 +55,7 @@ static bool exercise_environment(const void *bytes, size_t size) {
 
 static bool exercise_array(const void *bytes, size_t size) {
     tuff_ndarray array;
-    if (tuff_ndarray_load_memory(bytes, size, &array) != TUFF_OK) return false;
+    if (tuff_ndarray_load_memory(bytes, size, &DESC, &array) != TUFF_OK) return false;
     require(tuff_ndarray_size(&array) <= size, "an array is no larger than its file");
     tuff_ndarray_free(&array);
     return true;

@@ -55,11 +55,14 @@ TEST(obj_as_people_save_it) {
         "v 0 0 0\nv 2.00000000000000000000000001 0 0\nv 20000000000000000000000e-22 1 0\nv 0 1 0\nf 1 2 3 4\n",
         CORNERS "vt .5\nvn -1.#IND nan 1\nf 1/1/1 2/1/1 3/1/1 4/1/1\n",
         "o thing\n" CORNERS "vn 0 0 1\ng side\ns 1\nusemtl nowhere\nf 1//1 2//1 3//1 4//1\n",
+        "# from C:\\models\\\no C:\\models\\\nv 0 0 0 # C:\\\nv 2 0 0\nv 2 1 0\nv 0 1 0\nf 001 +2 -02 4 # C:\\\n",
+        "vn 0 0 1\nvc 1 1 1\ncstype bezier\n" CORNERS "foo 4 3 2\nf 1/5/1 2/5/1 3/5/1 4/5/1\n",
     };
     for (size_t i = 0; i < TUFF_COUNT(texts); i++) {
         check_quad(load_text(i % 2 ? "a.obj" : "A.OBJ", texts[i]));
     }
-    check_quad(load_text("no-ending", texts[0]));
+    for (size_t i = 0; i < 4; i++) check_quad(load_text("no-ending", texts[i]));
+    check_quad(load_text("no-ending", "# old Mac\rv 0 0 0\rv 2 0 0\rv 2 1 0\rv 0 1 0\rf 1 2 3 4\r"));
 }
 
 // An L of area 3 that starts where a fan would cover its notch: one triangle would then face the other way.
@@ -79,6 +82,106 @@ TEST(obj_has_lines_points_colors_and_uvs_that_run_up) {
     CHECK_VALUES(first_primitive()->colors + 4 * vertex_at(0, 0), 1, 0.2140411, 0, 1);
     CHECK_VALUES(first_primitive()->uvs[0], 0.25, 0.875);
     CHECK_VALUES(first_material()->base_color, 1, 1, 1, 1);
+}
+
+static const tuff_primitive *primitive_of(uint32_t instance) {
+    CHECK(instance < scene->instance_count, "there is no instance %u", instance);
+    return scene->meshes[scene->instances[instance].mesh].primitives;
+}
+
+TEST(obj_has_an_instance_for_each_object_or_group) {
+    CHECK_OK(load_text("a.obj", CORNERS "o left leg\nf 1 2 3\no arm\nf 1 2 3\no left leg\nf 1 2 3\n"
+                                        "o hat\ng top\nf 1 2 3\no cap\ng top\nf 1 2 3\n"));
+    const char *names[] = {"left leg", "arm", "left leg", "top", "top"};
+    assert_int_equal(scene->instance_count, TUFF_COUNT(names));
+    for (uint32_t i = 0; i < TUFF_COUNT(names); i++) {
+        assert_string_equal(scene->instances[i].name, names[i]);
+        assert_int_equal(tuff_primitive_element_count(primitive_of(i)), 1);
+    }
+    CHECK_OK(load_text("a.obj", "o scan\n" CORNERS));
+    assert_int_equal(tuff_scene_count(scene).points, 4);
+}
+
+TEST(only_the_vertices_that_have_colors_get_them) {
+    CHECK_OK(load_text("a.obj", CORNERS "o plain\nf 1 2 3\nv 0 0 1 0 1 0\no painted\nf 5 5 5\no both\nf 1 5 5\n"));
+    assert_null(primitive_of(0)->colors);
+    CHECK_VALUES(first_material()->base_color, 0.6, 0.6, 0.6, 1);
+    CHECK_VALUES(primitive_of(1)->colors, 0, 1, 0, 1);
+    CHECK_VALUES(primitive_of(2)->colors, 1, 1, 1, 1, 0, 1, 0, 1);
+}
+
+// 128 of 255 in sRGB is 0.2158605.
+TEST(colors_may_be_bytes_where_fractions_are_usual) {
+    CHECK_OK(load_text("a.obj", "v 0 0 0 255 128 0\n"));
+    CHECK_VALUES(first_primitive()->colors, 1, 0.2158605, 0, 1);
+    CHECK_OK(load_text("a.ply", PLY_TEXT "element vertex 1\nproperty float x\nproperty float y\nproperty float Red\n"
+                                         "property float Green\nproperty float Blue\nend_header\n0 0 255 128 0\n"));
+    CHECK_VALUES(first_primitive()->colors, 1, 0.2158605, 0, 1);
+    CHECK_OK(load_text("a.obj", "v 0 0 0 2 0.5 1\n"));
+    CHECK_VALUES(first_primitive()->colors, 1, 0.2140411, 1, 1);
+}
+
+static tuff_status load_mtl(const char *statements) {
+    char text[512];
+    snprintf(text, sizeof text, "newmtl Paint #1\n%s", statements);
+    write_text("a.mtl", text);
+    return load_text("a.obj", "mtllib a.mtl\n" CORNERS "vt 0 0\nusemtl Paint #1\nf 1/1 2/1 3/1\n");
+}
+
+TEST(mtl_colors_as_people_save_them) {
+    static const char *const texts[] = {
+        "Kd 0.5\nd 0.75", // one number is a grey
+        "KD 0,5 0,5 0,5\nTR 0,25",
+        "Kd .5 \\\n +5e-1 0.50 # grey\nd -halo 0.75\nNs -1.#IND\nKe\ndecal gone.png\ndisp gone.png",
+        "Kd 0.5 0.5 0.5\nd 0.75\nTr 0.75\nnewmtl Paint #1\nKd 1 0 0", // the first definition counts
+    };
+    for (size_t i = 0; i < TUFF_COUNT(texts); i++) {
+        CHECK_OK(load_mtl(texts[i]));
+        CHECK_VALUES(first_material()->base_color, 0.5, 0.5, 0.5, 0.75);
+        assert_string_equal(warnings, "");
+    }
+    CHECK_FAILS(load_mtl("\nKd spectral red.rfl"), TUFF_ERROR_DATA, "a.mtl: line 3: \"spectral\" is not a number");
+    CHECK_FAILS(load_mtl("Kd 1 0"), TUFF_ERROR_DATA, "a.mtl: line 2: a number is missing");
+    write_bytes("a.mtl", "\xFF\xFEn\0e\0w\0", 8);
+    CHECK_FAILS(load_path("a.obj"), TUFF_ERROR_DATA, "a.mtl: the file is UTF-16");
+    write_text("a.mtl", "newmtl other\n");
+    CHECK_OK(load_path("a.obj"));
+    CHECK_HAS(warnings, "no material library defines \"Paint #1\"");
+}
+
+TEST(mtl_maps_as_people_save_them) {
+    static const char *const texts[] = {"MAP_KD -1 a.png", "map_Kd \"-1 a.png\" ", "map_Kd -s 1 -1 a.png",
+                                        "map_Kd -bm 1 -mm 0 1 -t 0 0 0 -blendu off -1 a.png"};
+    write_png("-1 a.png", 7, 0, 0);
+    write_png("a.png", 7, 0, 0);
+    for (size_t i = 0; i < TUFF_COUNT(texts); i++) {
+        CHECK_OK(load_mtl(texts[i]));
+        CHECK_SOME(first_material()->maps[TUFF_MAP_BASE_COLOR].image);
+    }
+    // Where v runs up, v' = 3 v + 0.25. So where it runs down, v' = 1 - (3 (1 - v) + 0.25).
+    CHECK_OK(load_mtl("map_Kd -s 2 3 1 -o 0.5 0.25 a.png"));
+    assert_true(first_material()->maps[TUFF_MAP_BASE_COLOR].transformed);
+    CHECK_VALUES(first_material()->maps[TUFF_MAP_BASE_COLOR].transform, 2, 0, 0, 3, 0.5, -2.25);
+    write_text("a.bmp", "BM");
+    CHECK_FAILS(load_mtl("map_Kd a.bmp"), TUFF_ERROR_UNSUPPORTED, "(a.bmp): this is not a PNG, JPEG or WebP");
+}
+
+TEST(each_library_finds_the_textures_beside_it) {
+    write_text("one/a.mtl", "newmtl one\nmap_Kd a.png\n");
+    write_text("two/a.mtl", "newmtl two\nmap_Kd a.png\nnewmtl three\nmap_Kd maps/a.png\n");
+    write_png("one/a.png", 1, 0, 0);
+    write_png("two/a.png", 2, 0, 0);
+    write_png("maps/a.png", 3, 0, 0);
+    CHECK_OK(load_text("a.obj", CORNERS "f 1 2 3\nmtllib one/a.mtl two/a.mtl\nusemtl one\nf 1 2 3\n"
+                                        "usemtl two\nf 1 2 3\nusemtl three\nf 1 2 3\n"));
+    assert_null(first_material()->name);
+    for (int i = 1; i <= 3; i++) {
+        const tuff_image *image = scene->materials[first_primitive()[i].material].maps[TUFF_MAP_BASE_COLOR].image;
+        CHECK_SOME(image);
+        CHECK_VALUES((const uint8_t *)image->pixels, i);
+    }
+    assert_int_equal(scene->source->references.count, 5);
+    CHECK_HAS(scene->source->references.names[4], "/maps/a.png");
 }
 
 TEST(mtl_becomes_a_material) {
@@ -170,6 +273,7 @@ static void write_binary_stl(const char *title, uint32_t claimed, size_t size) {
     memcpy(file + 80, &claimed, 4);
     memcpy(file + 84, triangles[0], 48);
     memcpy(file + 134, triangles[1], 48);
+    file[133] = file[183] = '\x80'; // to one program "no colour of its own", and to another black
     write_bytes("a.stl", file, size);
 }
 
@@ -187,6 +291,9 @@ TEST(stl_as_people_save_it) {
     }
     write_binary_stl("solid and padded", 2, 200);
     check_quad(load_path("a.stl"));
+    assert_null(first_primitive()->colors);
+    write_binary_stl("", 0, 184);
+    CHECK_FAILS(load_path("a.stl"), TUFF_ERROR_DATA, "2 triangles more than its header counts");
     write_binary_stl("", 2, 183);
     CHECK_FAILS(load_path("a.stl"), TUFF_ERROR_DATA, "truncated");
     write_binary_stl("solid", 4000000000, 184);
@@ -227,6 +334,9 @@ TEST(broken_text_files_are_refused) {
         {"a.ply", PLY_TEXT PLY_VERTICES PLY_FACES "end_header\n" PLY_CORNERS "3 0 1 4\n",
          "the index 4 of face 0 is out of range"},
         {"a.ply", PLY_TEXT PLY_VERTICES PLY_FACES "end_header\n" PLY_CORNERS, "truncated"},
+        {"a.ply", PLY_TEXT PLY_VERTICES PLY_FACES "end_header\n" PLY_CORNERS "3 0 1.5 2\n", "the index 1.5"},
+        {"a.ply", PLY_TEXT PLY_VERTICES "end_header\n0 0 0 9\n2 0 0 9\n2 1 0 9\n0 1 0 9\n",
+         "more values than its header"},
         {"a.ply", PLY_TEXT PLY_VERTICES "end_header\n0 0 0\n0 inf 0\n0 0 0\n0 0 0\n", "vertex 1 is not finite"},
         {"a.ply", PLY_TEXT "element vertex 4000000000\nproperty float x\nproperty float y\nend_header\n0 0\n",
          "truncated"},
@@ -234,10 +344,15 @@ TEST(broken_text_files_are_refused) {
         {"a.stl", "solid\n" FACET("0 0 0", "1 0 0", "0 nan 0") "endsolid\n", "line 6: a position is not finite"},
         {"a.fbx", "; FBX 7.4.0 project file\nObjects: {\n", "truncated"},
         {"a.fbx", "; FBX 7.4.0 project file\nVertices: *4000000000 { a: 0 }\n", "truncated"},
+        {"a.fbx", "; FBX\nObjects: {\n a: 1 2\n}\n", "line 3: the FBX is broken: a comma is missing"},
+        {"a.fbx", "; FBX\nObjects: {\n a: 1 {\n }\n 2\n}\n", "line 5: the FBX is broken: a record does not start"},
+        {"a.fbx", "; FBX\nObjects: {\n}\nCreator: 1,", "truncated"},
         {"a.fbx", "hello, this is no FBX\n", "the FBX is broken"},
     };
     for (size_t i = 0; i < TUFF_COUNT(cases); i++)
         CHECK_FAILS(load_text(cases[i][0], cases[i][1]), TUFF_ERROR_DATA, cases[i][2]);
+    CHECK_FAILS(load_text("a.obj", CORNERS "cstype bezier\ndeg 3\ncurv 0 1 1 2 3 4\n"), TUFF_ERROR_UNSUPPORTED,
+                "free-form");
     options.limits.triangles = 1;
     CHECK_FAILS(load_text("a.obj", CORNERS "f 1 2 3 4\n"), TUFF_ERROR_LIMIT, "--max-triangles");
     CHECK_FAILS(load_text("a.stl", STL_QUAD), TUFF_ERROR_LIMIT, "--max-triangles");
@@ -266,7 +381,7 @@ static tuff_status load_fbx(const char *settings, const char *objects, const cha
 }
 
 TEST(fbx_arrives_in_metres_with_y_up) {
-    check_quad(load_fbx("", "", ""));
+    check_quad(load_fbx("", "Odd: 90\r\n 2 ; a comma is missing, as some exporters have it {\n", ""));
     assert_string_equal(scene->instances[0].name, "panel");
     CHECK_VALUES(first_material()->base_color, 0.5, 0.25, 0, 1);
     CHECK_OK(load_fbx("P: 'UpAxis', 'int', 'Integer', '',2\nP: 'FrontAxis', 'int', 'Integer', '',1\nP: "
@@ -332,6 +447,12 @@ int main(void) {
         FILE_TEST(obj_as_people_save_it),
         FILE_TEST(concave_polygons_are_cut_within_their_outline),
         FILE_TEST(obj_has_lines_points_colors_and_uvs_that_run_up),
+        FILE_TEST(obj_has_an_instance_for_each_object_or_group),
+        FILE_TEST(only_the_vertices_that_have_colors_get_them),
+        FILE_TEST(colors_may_be_bytes_where_fractions_are_usual),
+        FILE_TEST(mtl_colors_as_people_save_them),
+        FILE_TEST(mtl_maps_as_people_save_them),
+        FILE_TEST(each_library_finds_the_textures_beside_it),
         FILE_TEST(mtl_becomes_a_material),
         FILE_TEST(a_missing_mtl_is_a_warning_and_the_default_material),
         FILE_TEST(ply_as_people_save_it),

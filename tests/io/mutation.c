@@ -99,6 +99,8 @@ TEST(damaged_bytes_never_crash) {
                   "red\nelement face 1\n"
                   "property list uchar int vertex_indices\nproperty list uchar float texcoord\nend_header\n0 0 9\n1 0 "
                   "9\n0 1 9\n3 0 1 2 6 0 0 1 0 0 1\n");
+    DAMAGE("obj", "mtllib a.mtl\no a\nv 0 0 0 1 1 1\nv 1 0 0\nv 0 1 \\\n0\nvt 0 0\nvn 0 0 1\ng b\nusemtl c\n"
+                  "f 1/1/1 2/1/1 -1/1/1 3/1/1\nl 1 2\np 3 # d\n");
     DAMAGE("stl", "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 "
                   "0\nendloop\nendfacet\nendsolid a\n");
 }

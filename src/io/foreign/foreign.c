@@ -22,16 +22,15 @@ static const struct {
     [FORMAT_FBX] = {"FBX", "tuff-model.fbx", vet_fbx},
 };
 
-typedef struct served_files {
-    const char *model_name;
-    tuff_bytes model, materials;
-} served_files;
+typedef struct served_file {
+    const char *name;
+    tuff_bytes bytes;
+} served_file;
 
 typedef struct open_file {
     struct aiFile calls;
     tuff_bytes bytes;
     size_t position;
-    served_files *library_of; // NULL for the model
 } open_file;
 
 static size_t file_read(struct aiFile *calls, char *out, size_t size, size_t count) {
@@ -39,8 +38,6 @@ static size_t file_read(struct aiFile *calls, char *out, size_t size, size_t cou
     count = size > 0 ? TUFF_MIN(count, (file->bytes.size - file->position) / size) : 0;
     if (count > 0) memcpy(out, (const char *)file->bytes.data + file->position, size * count);
     file->position += size * count;
-    // Every mtllib line asks again, and the first has had them all.
-    if (file->library_of) file->library_of->materials.size = 0;
     return count;
 }
 
@@ -64,18 +61,12 @@ static aiReturn file_seek(struct aiFile *calls, size_t offset, enum aiOrigin ori
 
 static struct aiFile *file_open(struct aiFileIO *system, const char *name, const char *mode) {
     (void)mode;
-    static const char no_materials[] = "# nothing more\n";
-    served_files *served = (served_files *)system->UserData;
-    open_file *file = malloc(sizeof *file);
+    const served_file *served = (const served_file *)system->UserData;
+    open_file *file = strcmp(name, served->name) == 0 ? malloc(sizeof *file) : NULL;
     if (!file) return NULL;
     *file = (open_file){
         .calls = {.ReadProc = file_read, .TellProc = file_tell, .FileSizeProc = file_size, .SeekProc = file_seek},
-        .bytes = served->model};
-    if (strcmp(name, served->model_name) != 0) {
-        file->library_of = served;
-        file->bytes =
-            served->materials.size > 0 ? served->materials : (tuff_bytes){no_materials, sizeof no_materials - 1};
-    }
+        .bytes = served->bytes};
     return &file->calls;
 }
 
@@ -84,15 +75,14 @@ static void file_close(struct aiFileIO *system, struct aiFile *calls) {
     free(calls);
 }
 
-static const struct aiScene *run_assimp(loader *load, served_files *served) {
+static const struct aiScene *run_assimp(loader *load, served_file *served) {
     // assimp's C interface keeps its last error in one string for all threads.
     static tuff_mutex lock = TUFF_MUTEX_INITIALIZER;
     struct aiFileIO system = {.OpenProc = file_open, .CloseProc = file_close, .UserData = (char *)served};
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     tuff_mutex_lock(&lock);
-    const struct aiScene *scene =
-        aiImportFileExWithProperties(served->model_name, aiProcess_Triangulate, &system, options);
+    const struct aiScene *scene = aiImportFileExWithProperties(served->name, aiProcess_Triangulate, &system, options);
     if (!scene)
         LOADER_FAIL(load, TUFF_ERROR_DATA, "the %s is broken: %.500s", load->source->format, aiGetErrorString());
     tuff_mutex_unlock(&lock);
@@ -105,17 +95,12 @@ static void convert(import *from) {
     const struct aiScene *source = from->source;
     uint64_t material_count = source->mNumMaterials + UINT64_C(1);
     from->meshes = loader_scratch(load, source->mNumMeshes, sizeof *from->meshes);
-    from->materials = loader_scratch(load, 2 * material_count, sizeof *from->materials);
+    from->materials = loader_scratch(load, material_count, sizeof *from->materials);
+    from->color_scale = import_color_scale(source);
     from->embedded = loader_scratch(load, source->mNumTextures, sizeof(input *));
     from->scene->materials = loader_alloc(load, 2 * material_count, sizeof *from->scene->materials);
     from->scene->images = loader_alloc(load, material_count * TUFF_MAP_COUNT, sizeof *from->scene->images);
     if (loader_ok(load) && source->mRootNode) import_nodes(from);
-}
-
-static bool has_line(tuff_bytes file, const char *start) {
-    while (file.size > 0)
-        if (bytes_start_with(bytes_next_line(&file), start)) return true;
-    return false;
 }
 
 // Marks in the content come first, then the ending, then likenesses.
@@ -128,7 +113,8 @@ static foreign_format find_format(tuff_bytes file, const char *ending) {
         if (strcasecmp(ending, FORMATS[format].name) == 0) return format;
     if (strcasecmp(ending, "glb") == 0) return FORMAT_COUNT;
     if (bytes_start_with(text, "solid")) return FORMAT_STL;
-    return has_line(text, "v ") ? FORMAT_OBJ : FORMAT_COUNT;
+    bool has_vertex = bytes_start_with(text, "v ") || strstr(text.data, "\nv ") || strstr(text.data, "\rv ");
+    return has_vertex ? FORMAT_OBJ : FORMAT_COUNT;
 }
 
 bool foreign_read(loader *load, tuff_bytes file, const char *ending) {
@@ -137,13 +123,12 @@ bool foreign_read(loader *load, tuff_bytes file, const char *ending) {
     load->source->format = FORMATS[format].name;
     loader_choose(load, &(uint32_t){0}, &(uint32_t){0});
     vetting vet;
-    served_files served = {.model_name = FORMATS[format].served_as};
-    served.model = vet_file(&vet, load, format == FORMAT_STL ? file : bytes_without_bom(file), FORMATS[format].vet);
-    served.materials = (tuff_bytes){vet.materials.items, vet.materials.count};
-import from = {.load = load, .scene = load->scene, .vet = & vet, .format = format };
-    from.source = loader_ok(load) ? run_assimp(load, &served) : NULL;
+    served_file served = {.name = FORMATS[format].served_as};
+    served.bytes = vet_file(&vet, load, format == FORMAT_STL ? file : bytes_without_bom(file), FORMATS[format].vet);
+    const struct aiScene *source = loader_ok(load) ? run_assimp(load, &served) : NULL;
+    vet_drop_copy(&vet);
+    if (source) convert(&(import){.load = load, .scene = load->scene, .source = source, .vet = &vet, .format = format});
     vet_finish(&vet);
-    if (from.source) convert(&from);
-    aiReleaseImport(from.source);
+    aiReleaseImport(source);
     return true;
 }

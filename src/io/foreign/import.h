@@ -25,14 +25,19 @@ typedef struct import {
     const vetting *vet;
     foreign_format format;
     imported_mesh *meshes;
-    uint32_t *materials; // the scene's index plus one for each of assimp's
-    input **embedded;    // for each of assimp's textures
+    uint32_t (*materials)[2]; // the scene's index plus one for each of assimp's, without and with vertex colours
+    float color_scale;
+    input **embedded; // for each of assimp's textures
 } import;
 
 // materials.c: gives the index in the scene.
-uint32_t import_material(import *from, const struct aiMesh *mesh);
+uint32_t import_material(import *from, const struct aiMesh *mesh, bool has_colors);
+
+// fbx_materials.c
+classic_material import_fbx_material(loader *load, const struct aiMaterial *source);
 
 // meshes.c. Joints are numbered from `first_joint`, and vertices without any get the one after the mesh's bones.
+float import_color_scale(const struct aiScene *source);
 const imported_mesh *import_mesh(import *from, uint32_t index);
 void import_influences(import *from, uint32_t index, uint32_t first_joint, tuff_primitive *primitives);
 

@@ -1,5 +1,4 @@
 // The older materials of OBJ and FBX, as nearly as glTF's model allows.
-#include <assimp/material.h>
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +8,6 @@
 #include "io/reference.h"
 #include "io/textures.h"
 
-// assimp's own grey, by which a material that no library defined is known.
 static const float DEFAULT_GREY = 0.6f;
 static const float DEFAULT_ROUGHNESS = 0.6f;
 
@@ -17,7 +15,7 @@ enum { LABEL_CAPACITY = 512, GREEN = 1, BLUE = 2, ALPHA = 3 };
 
 typedef struct material_reader {
     import *from;
-    const struct aiMaterial *source;
+    const classic_material *source;
     tuff_material *out;
     // The map that is being gathered.
     tuff_map map;
@@ -28,19 +26,9 @@ static float bounded(float value, float most) {
     return value > 0 ? fminf(value, most) : 0;
 }
 
-static float get_number(const material_reader *reader, const char *key, unsigned type, unsigned index, float fallback) {
-    aiGetMaterialFloatArray(reader->source, key, type, index, &fallback, &(unsigned){1});
-    return fallback;
-}
-
 // Gives the largest channel.
-static float get_color(const material_reader *reader, const char *key, unsigned type, unsigned index, float out[3],
-                       float most) {
-    struct aiColor4D color = {out[0], out[1], out[2], 1};
-    aiGetMaterialColor(reader->source, key, type, index, &color);
-    out[0] = bounded(color.r, most);
-    out[1] = bounded(color.g, most);
-    out[2] = bounded(color.b, most);
+static float bounded_color(const float color[3], float most, float out[3]) {
+    for (int i = 0; i < 3; i++) out[i] = bounded(color[i], most);
     return fmaxf(out[0], fmaxf(out[1], out[2]));
 }
 
@@ -63,7 +51,8 @@ static input *named_file(material_reader *reader, const char *name) {
     loader *load = reader->from->load;
     if (!loader_ok(load)) return NULL;
     input *file = embedded_file(reader->from, name);
-    if (!file) file = reference_read(load, name, reader->from->format == FORMAT_FBX ? REFERENCE_HINT : REFERENCE_PATH);
+    reference_style style = reader->from->format == FORMAT_FBX ? REFERENCE_HINT : REFERENCE_PATH;
+    if (!file) file = reference_read(load, reader->source->library, name, style);
     char label[LABEL_CAPACITY / 2];
     snprintf(label, sizeof label, "the material \"%.100s\"", reader->out->name ? reader->out->name : "");
     if (!loader_ok(load))
@@ -75,32 +64,16 @@ static input *named_file(material_reader *reader, const char *name) {
     return file;
 }
 
-static tuff_map_wrap to_wrap(enum aiTextureMapMode mode) {
-    return mode == aiTextureMapMode_Wrap     ? TUFF_MAP_REPEAT
-           : mode == aiTextureMapMode_Mirror ? TUFF_MAP_MIRROR
-                                             : TUFF_MAP_CLAMP;
-}
-
-static input *map_file(material_reader *reader, enum aiTextureType type) {
-    struct aiString name;
-    enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
-    unsigned set = 0;
-    if (aiGetMaterialTexture(reader->source, type, 0, &name, NULL, &set, NULL, NULL, modes, NULL) != aiReturn_SUCCESS ||
-        name.length == 0)
-        return NULL;
-    float uv[5] = {0, 0, 1, 1, 0}; // offset, scale and rotation, where v runs up
-    aiGetMaterialFloatArray(reader->source, AI_MATKEY_UVTRANSFORM(type, 0), uv, &(unsigned){5});
-    reader->map = (tuff_map){.uv_set = set == 1,
-                             .wrap_u = to_wrap(modes[0]),
-                             .wrap_v = to_wrap(modes[1]),
-                             .transformed = uv[0] != 0 || uv[1] != 0 || uv[2] != 1 || uv[3] != 1,
-                             .transform = {uv[2], 0, 0, uv[3], uv[0], 1 - uv[3] - uv[1]}};
-    if (uv[4] != 0) loader_warn(reader->from->load, "the rotation of the texture \"%.200s\" is ignored", name.data);
-    return named_file(reader, name.data);
-}
-
-static input *either_map_file(material_reader *reader, enum aiTextureType first, enum aiTextureType second) {
-    return map_file(reader, aiGetMaterialTextureCount(reader->source, first) > 0 ? first : second);
+static input *map_file(material_reader *reader, classic_slot slot) {
+    const classic_map *map = &reader->source->maps[slot];
+    const float *scale = map->scale, *offset = map->offset;
+    if (!map->file) return NULL;
+    reader->map = (tuff_map){.uv_set = map->uv_set,
+                             .wrap_u = map->wrap_u,
+                             .wrap_v = map->wrap_v,
+                             .transformed = offset[0] != 0 || offset[1] != 0 || scale[0] != 1 || scale[1] != 1,
+                             .transform = {scale[0], 0, 0, scale[1], offset[0], 1 - scale[1] - offset[1]}};
+    return named_file(reader, map->file);
 }
 
 static bool set_map(material_reader *reader, tuff_map_slot slot, input *picture, input *const greys[4]) {
@@ -112,11 +85,10 @@ static bool set_map(material_reader *reader, tuff_map_slot slot, input *picture,
 
 static void read_base_color(material_reader *reader) {
     tuff_material *out = reader->out;
-    float brightest = get_color(reader, AI_MATKEY_COLOR_DIFFUSE, out->base_color, 1);
-    brightest = fmaxf(brightest, get_color(reader, AI_MATKEY_BASE_COLOR, out->base_color, 1));
-    out->base_color[3] = bounded(get_number(reader, AI_MATKEY_OPACITY, 1), 1);
-    input *opacity = map_file(reader, aiTextureType_OPACITY);
-    input *picture = either_map_file(reader, aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE);
+    float brightest = bounded_color(reader->source->diffuse, 1, out->base_color);
+    out->base_color[3] = bounded(reader->source->opacity, 1);
+    input *opacity = map_file(reader, CLASSIC_OPACITY);
+    input *picture = map_file(reader, CLASSIC_DIFFUSE);
     set_map(reader, TUFF_MAP_BASE_COLOR, picture, (input *[4]){[ALPHA] = opacity == picture ? NULL : opacity});
     // In FBX a texture takes the colour's place. In OBJ they multiply, but many exporters write black there.
     if (picture && (reader->from->format == FORMAT_FBX || brightest == 0))
@@ -126,27 +98,24 @@ static void read_base_color(material_reader *reader) {
 }
 
 static void read_finish(material_reader *reader) {
+    const classic_material *source = reader->source;
     tuff_material *out = reader->out;
+    bool is_phong = !(source->roughness >= 0);
     // The roughness whose highlight has the width of Blinn-Phong's with this exponent.
-    float exponent = bounded(get_number(reader, AI_MATKEY_SHININESS, 0), FLT_MAX),
-          from_exponent = powf(2 / (exponent + 2), 0.25f);
-    float stated = get_number(reader, AI_MATKEY_ROUGHNESS_FACTOR, -1);
-    out->roughness = bounded(stated >= 0 ? stated : from_exponent, 1);
-    out->metallic = bounded(get_number(reader, AI_MATKEY_METALLIC_FACTOR, 0), 1);
-    if (stated < 0 && get_color(reader, AI_MATKEY_COLOR_SPECULAR, (float[3]){0}, 1) == 0) out->specular = 0;
-    input *greys[4] = {[BLUE] = map_file(reader, aiTextureType_METALNESS)};
-    greys[GREEN] = map_file(reader, aiTextureType_DIFFUSE_ROUGHNESS);
+    out->roughness =
+        is_phong ? powf(2 / (bounded(source->exponent, FLT_MAX) + 2), 0.25f) : bounded(source->roughness, 1);
+    out->metallic = bounded(source->metallic, 1);
+    if (is_phong && bounded_color(source->specular, 1, (float[3]){0}) == 0) out->specular = 0;
+    input *greys[4] = {[BLUE] = map_file(reader, CLASSIC_METALLIC)};
+    greys[GREEN] = map_file(reader, CLASSIC_ROUGHNESS);
     set_map(reader, TUFF_MAP_METALLIC_ROUGHNESS, NULL, greys);
     if (greys[GREEN]) out->roughness = out->specular = 1;
     if (greys[BLUE]) out->metallic = 1;
 
-    float glow = get_color(reader, AI_MATKEY_COLOR_EMISSIVE, out->emissive, FLT_MAX);
-    input *emission = either_map_file(reader, aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE);
-    if (set_map(reader, TUFF_MAP_EMISSIVE, emission, NULL) && glow == 0)
+    float glow = bounded_color(source->emissive, FLT_MAX, out->emissive);
+    if (set_map(reader, TUFF_MAP_EMISSIVE, map_file(reader, CLASSIC_EMISSIVE), NULL) && glow == 0)
         out->emissive[0] = out->emissive[1] = out->emissive[2] = 1;
-    input *normals = either_map_file(reader, aiTextureType_NORMAL_CAMERA, aiTextureType_NORMALS);
-    if (!set_map(reader, TUFF_MAP_NORMAL, normals, NULL) &&
-        aiGetMaterialTextureCount(reader->source, aiTextureType_HEIGHT) > 0)
+    if (!set_map(reader, TUFF_MAP_NORMAL, map_file(reader, CLASSIC_NORMAL), NULL) && source->maps[CLASSIC_BUMP].file)
         loader_warn(reader->from->load, "the material \"%.100s\" has a bump map, which is ignored",
                     out->name ? out->name : "");
 }
@@ -154,10 +123,7 @@ static void read_finish(material_reader *reader) {
 static void read_ply_texture(material_reader *reader) {
     loader *load = reader->from->load;
     const vetting *vet = reader->from->vet;
-    char *name = vet->texture_count == 1 ? loader_scratch(load, vet->texture.size + 1, 1) : NULL;
-    if (name)
-        set_map(reader, TUFF_MAP_BASE_COLOR, named_file(reader, memcpy(name, vet->texture.data, vet->texture.size)),
-                NULL);
+    if (vet->texture_count == 1) set_map(reader, TUFF_MAP_BASE_COLOR, named_file(reader, vet->texture), NULL);
     if (vet->texture_count > 1 && loader_ok(load)) {
         tuff_error_set(TUFF_ERROR_UNSUPPORTED, "Tuff reads a PLY with one texture, and this has %u",
                        vet->texture_count);
@@ -165,40 +131,50 @@ static void read_ply_texture(material_reader *reader) {
     }
 }
 
-static bool is_undefined(const material_reader *reader) {
-    if (reader->from->format == FORMAT_PLY || reader->from->format == FORMAT_STL || !reader->source) return true;
-    if (reader->from->format == FORMAT_FBX) return !reader->out->name;
-    // vet_obj.c gives every material of a library another index of refraction than this.
-    return get_number(reader, AI_MATKEY_REFRACTI, 1) == 1 &&
-           get_color(reader, AI_MATKEY_COLOR_DIFFUSE, (float[3]){0}, 1) == DEFAULT_GREY;
+// The grey must not darken a mesh that brings its own colours.
+static void use_default(material_reader *reader, bool has_colors) {
+    const vetting *vet = reader->from->vet;
+    tuff_material *out = reader->out;
+    if (!has_colors && vet->texture_count == 0)
+        out->base_color[0] = out->base_color[1] = out->base_color[2] = DEFAULT_GREY;
+    out->metallic = 0;
+    out->roughness = DEFAULT_ROUGHNESS;
+    read_ply_texture(reader);
+    // "(null)" is how exporters say that faces have no material.
+    if (vet->has_library && out->name && strcmp(out->name, "(null)") != 0)
+        loader_warn(reader->from->load, "no material library defines \"%.100s\"; using the default material",
+                    out->name);
 }
 
-uint32_t import_material(import *from, const struct aiMesh *mesh) {
-    uint32_t index = TUFF_MIN(mesh->mMaterialIndex, from->source->mNumMaterials);
-    tuff_material material = tuff_material_default();
-    material_reader reader = {.from = from, .out = &material};
+// An OBJ's materials have their indices for names.
+static classic_material describe(const import *from, uint32_t index) {
+    if (index == from->source->mNumMaterials) return classic_default(NULL);
+    if (from->format == FORMAT_FBX) return import_fbx_material(from->load, from->source->mMaterials[index]);
     struct aiString name = {0};
-    reader.source = index < from->source->mNumMaterials ? from->source->mMaterials[index] : NULL;
-    if (reader.source) aiGetMaterialString(reader.source, AI_MATKEY_NAME, &name);
-    material.name = strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 ? NULL : name.data;
-    bool is_default = is_undefined(&reader);
+    aiGetMaterialString(from->source->mMaterials[index], AI_MATKEY_NAME, &name);
+    char *end;
+    size_t number = strtoul(name.data, &end, 10);
+    return end > name.data && number < from->vet->materials.count ? from->vet->materials.items[number]
+                                                                  : classic_default(NULL);
+}
 
-    // The default material is grey, but must not darken a mesh that brings its own colours.
-    bool is_white = is_default && (mesh->mColors[0] || from->vet->texture_count > 0);
-    uint32_t *known = &from->materials[2 * index + is_white];
-    if (*known > 0) return *known - 1;
-    material.name = loader_name(from->load, material.name);
+uint32_t import_material(import *from, const struct aiMesh *mesh, bool has_colors) {
+    uint32_t index = TUFF_MIN(mesh->mMaterialIndex, from->source->mNumMaterials);
+    uint32_t *known = from->materials[index];
+    if (known[has_colors] > 0) return known[has_colors] - 1;
+    classic_material source = describe(from, index);
+    tuff_material material = tuff_material_default();
+    material_reader reader = {.from = from, .source = &source, .out = &material};
+    material.name = loader_name(from->load, source.name);
     material.double_sided = true;
-    if (is_default) {
-        material.base_color[0] = material.base_color[1] = material.base_color[2] = is_white ? 1 : DEFAULT_GREY;
-        material.metallic = 0;
-        material.roughness = DEFAULT_ROUGHNESS;
-        read_ply_texture(&reader);
-    } else {
+    if (source.is_defined) {
         read_base_color(&reader);
         read_finish(&reader);
+    } else {
+        use_default(&reader, has_colors);
     }
-    from->scene->materials[from->scene->material_count] = material;
-    *known = ++from->scene->material_count;
-    return *known - 1;
+    from->scene->materials[from->scene->material_count++] = material;
+    known[has_colors] = from->scene->material_count;
+    if (source.is_defined || from->vet->texture_count > 0) known[!has_colors] = known[has_colors];
+    return known[has_colors] - 1;
 }

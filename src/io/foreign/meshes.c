@@ -21,6 +21,26 @@ static bool has_any_normal(const struct aiMesh *mesh) {
     return false;
 }
 
+static bool has_any_color(const struct aiMesh *mesh) {
+    for (uint32_t i = 0; mesh->mColors[0] && i < mesh->mNumVertices; i++)
+        if (mesh->mColors[0][i].r != NO_COLOR) return true;
+    return false;
+}
+
+// Some programs write bytes where colours run from 0 to 1. Then all are whole numbers, and some are above 1.
+float import_color_scale(const struct aiScene *source) {
+    float largest = 0;
+    for (uint32_t i = 0; i < source->mNumMeshes; i++) {
+        const struct aiMesh *mesh = source->mMeshes[i];
+        for (uint32_t j = 0; mesh->mColors[0] && j < mesh->mNumVertices; j++) {
+            struct aiColor4D color = mesh->mColors[0][j];
+            if (color.r != floorf(color.r) || color.g != floorf(color.g) || color.b != floorf(color.b)) return 1;
+            largest = fmaxf(largest, fmaxf(color.r, fmaxf(color.g, color.b)));
+        }
+    }
+    return largest > 1 ? 1.0f / UINT8_MAX : 1;
+}
+
 // assimp gives every corner of OBJ, STL and FBX a vertex of its own, which would take six times the memory.
 static uint32_t weld(import *from, const struct aiMesh *mesh, const attributes *in, imported_mesh *out) {
     if (mesh->mNumBones > 0 || mesh->mNumVertices <= mesh->mNumFaces || mesh->mNumFaces == 0) return mesh->mNumVertices;
@@ -74,7 +94,9 @@ static void copy_vertices(import *from, uint32_t source_count, const attributes 
                 LOADER_FAIL(load, TUFF_ERROR_DATA, "the position of vertex %zu is not finite", i);
             positions[3 * to + j] = position[j];
             if (normals) normals[3 * to + j] = finite_or_zero(normal[j]);
-            if (colors) colors[4 * to + j] = color[j] > 0 ? srgb_to_linear(fminf(color[j], 1)) : 0;
+            if (colors)
+                colors[4 * to + j] =
+                    color[0] == NO_COLOR ? 1 : srgb_to_linear(fminf(fmaxf(color[j] * from->color_scale, 0), 1));
         }
         if (colors) colors[4 * to + 3] = 1;
         for (int set = 0; set < 2; set++) {
@@ -111,12 +133,14 @@ const imported_mesh *import_mesh(import *from, uint32_t index) {
     const struct aiMesh *mesh = from->source->mMeshes[index];
     if (out->is_read || mesh->mNumVertices == 0 || !mesh->mVertices || !loader_ok(from->load)) return out;
     out->is_read = true;
-    // An STL's normals are those of its faces at best, and often wrong.
+    // An STL's normals are those of its faces at best, and often wrong. What assimp takes for its colours are spare
+    // bytes, which programs fill in ways that contradict each other.
     attributes in = {.positions = mesh->mVertices,
                      .normals = from->format != FORMAT_STL && has_any_normal(mesh) ? mesh->mNormals : NULL,
                      .uvs = {mesh->mTextureCoords[0], mesh->mTextureCoords[1]},
-                     .colors = mesh->mColors[0]};
-    tuff_primitive primitive = {.vertex_count = weld(from, mesh, &in, out), .material = import_material(from, mesh)};
+                     .colors = from->format != FORMAT_STL && has_any_color(mesh) ? mesh->mColors[0] : NULL};
+    tuff_primitive primitive = {.vertex_count = weld(from, mesh, &in, out),
+                                .material = import_material(from, mesh, in.colors != NULL)};
     copy_vertices(from, mesh->mNumVertices, &in, out, &primitive);
     for (primitive.shape = TUFF_SHAPE_TRIANGLES; primitive.shape <= TUFF_SHAPE_POINTS; primitive.shape++)
         add_shape(from, mesh, primitive, out);

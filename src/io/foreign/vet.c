@@ -2,14 +2,22 @@
 
 #include <ctype.h>
 #include <float.h>
+#include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/sizes.h"
 
 // A model this many of its own sizes from the origin has lost six of a float's 24 bits.
 static const double FAR_RATIO = 64;
+
+size_t vet_line(const vetting *vet) {
+    size_t line = 1;
+    for (const char *at = vet->start; at < vet->at; at++) line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    return line;
+}
 
 void vet_fail_at_line(vetting *vet, const char *format, ...) {
     if (!loader_ok(vet->load)) return;
@@ -18,9 +26,14 @@ void vet_fail_at_line(vetting *vet, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    size_t line = 1;
-    for (const char *at = vet->start; at < vet->at; at++) line += *at == '\n' || (*at == '\r' && at[1] != '\n');
-    LOADER_FAIL(vet->load, TUFF_ERROR_DATA, "line %zu: %s", line, cause);
+    LOADER_FAIL(vet->load, TUFF_ERROR_DATA, "line %zu: %s", vet_line(vet), cause);
+}
+
+void vet_fail_number(vetting *vet, tuff_bytes word) {
+    if (word.size == 0)
+        vet_fail_at_line(vet, "a number is missing");
+    else
+        vet_fail_at_line(vet, "\"%.*s\" is not a number", (int)TUFF_MIN(word.size, 40), (const char *)word.data);
 }
 
 void vet_fail_truncated(vetting *vet) {
@@ -70,14 +83,20 @@ tuff_bytes vet_word(vetting *vet) {
 }
 
 tuff_bytes vet_rest_of_line(vetting *vet) {
-    tuff_bytes rest = vet_word(vet);
-    for (tuff_bytes word = vet_word(vet); word.size > 0; word = vet_word(vet))
-        rest.size = (size_t)((const char *)word.data - (const char *)rest.data) + word.size;
-    return rest;
+    while (vet->at < vet->end && is_blank(*vet->at)) vet->at++;
+    const char *start = vet->at, *end = start;
+    for (; vet->at < vet->end && !is_line_end(*vet->at); vet->at++)
+        if (!is_blank(*vet->at)) end = vet->at + 1;
+    return (tuff_bytes){start, (size_t)(end - start)};
+}
+
+const char *vet_copy_text(vetting *vet, tuff_bytes text) {
+    char *copy = loader_scratch(vet->load, text.size + 1, 1);
+    return copy ? memcpy(copy, text.data, text.size) : NULL;
 }
 
 bool vet_next_line(vetting *vet) {
-    while (vet->at < vet->end && !is_line_end(*vet->at)) vet->at++;
+    vet_rest_of_line(vet);
     if (vet->at < vet->end) vet->at = past_line_end(vet->at);
     return vet->at < vet->end && loader_ok(vet->load);
 }
@@ -86,16 +105,28 @@ bool word_is(tuff_bytes word, const char *text) {
     return word.size == strlen(text) && memcmp(word.data, text, word.size) == 0;
 }
 
+bool word_is_like(tuff_bytes word, const char *text) {
+    return word.size == strlen(text) && strncasecmp(word.data, text, word.size) == 0;
+}
+
+bool word_is_among(tuff_bytes word, const char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (word_is(word, texts[i])) return true;
+    return false;
+}
+
+bool word_is_value(tuff_bytes word) {
+    return word.size > 0 && *(const char *)word.data != '#';
+}
+
 double vet_number(vetting *vet, tuff_bytes word) {
     char *end = NULL;
     double value = word.size > 0 ? strtod(word.data, &end) : 0;
     if (end == (const char *)word.data + word.size) return value;
     if (vet->at == vet->end)
         vet_fail_truncated(vet);
-    else if (word.size == 0)
-        vet_fail_at_line(vet, "a number is missing");
     else
-        vet_fail_at_line(vet, "\"%.*s\" is not a number", (int)TUFF_MIN(word.size, 40), (const char *)word.data);
+        vet_fail_number(vet, word);
     return 0;
 }
 
@@ -126,7 +157,7 @@ double vet_position(vetting *vet, tuff_bytes word, size_t axis) {
 
 void vet_text_coordinate(vetting *vet, tuff_bytes word, size_t axis) {
     double value = vet_position(vet, word, axis);
-    if (vet->is_second_walk || !is_plain_number(word)) replace_number(vet, word, value);
+    if (vet->is_moved || !is_plain_number(word)) replace_number(vet, word, value);
 }
 
 void vet_text_value(vetting *vet, tuff_bytes word) {
@@ -149,17 +180,21 @@ tuff_bytes vet_file(vetting *vet, loader *load, tuff_bytes file, vet_fn *walk) {
     *vet = (vetting){.load = load, .start = file.data, .end = (const char *)file.data + file.size};
     walk_once(vet, walk);
     vec3d center = box3d_center(&vet->box);
-    if (loader_ok(load) && vec3d_length(center) > FAR_RATIO * vec3d_length(vec3d_sub(vet->box.max, vet->box.min))) {
-        vet->is_second_walk = true;
-        vec3d_store(vet->origin, center);
-        walk_once(vet, walk);
-    }
+    vet->is_moved = vec3d_length(center) > FAR_RATIO * vec3d_length(vec3d_sub(vet->box.max, vet->box.min));
+    if (vet->is_moved) vec3d_store(vet->origin, center);
+    vet->is_second_walk = vet->is_moved || vet->has_some_colors;
+    if (vet->is_second_walk && loader_ok(load)) walk_once(vet, walk);
     if (vet->copied == vet->start || !loader_ok(load)) return file;
     vet_replace(vet, (tuff_bytes){vet->end, 0}, NULL, 0);
     return (tuff_bytes){vet->copy.items, vet->copy.count};
 }
 
-void vet_finish(vetting *vet) {
+void vet_drop_copy(vetting *vet) {
     free(vet->copy.items);
+    vet->copy = (char_array){0};
+}
+
+void vet_finish(vetting *vet) {
     free(vet->materials.items);
+    json_decref(vet->material_by_name);
 }

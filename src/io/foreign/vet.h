@@ -6,10 +6,12 @@
 #ifndef TUFF_IO_FOREIGN_VET_H
 #define TUFF_IO_FOREIGN_VET_H
 
-#include "io/loader.h"
+#include "io/foreign/classic.h"
 #include "scene/math3d.h"
 
 #define FBX_BINARY_MAGIC "Kaydara FBX Binary"
+
+enum { NO_COLOR = -1 }; // in the channels of a vertex, where only others have colours
 
 typedef TUFF_ARRAY(char) char_array;
 
@@ -18,13 +20,17 @@ typedef struct vetting {
     const char *start, *end, *at; // the file, which a zero byte follows, and the place in it
     uint64_t element_count;
     box3d box;
-    // A second walk, if the first shows the need, subtracts an origin from the coordinates.
-    bool is_second_walk;
+    // A second walk, if the first shows the need, subtracts an origin from the coordinates, or marks the vertices
+    // that lack a colour.
+    bool is_second_walk, is_moved, has_some_colors;
     double origin[3];
     char_array copy; // the file up to `copied`, with its replacements; empty if there are none
     const char *copied;
-    char_array materials; // all of an OBJ's material libraries
-    tuff_bytes texture;   // the name of a PLY's first
+    // An OBJ's materials, and the name of a PLY's first texture.
+    TUFF_ARRAY(classic_material) materials;
+    struct json_t *material_by_name;
+    bool has_library;
+    const char *texture;
     uint32_t texture_count;
 } vetting;
 
@@ -32,12 +38,16 @@ typedef void vet_fn(vetting *vet);
 
 vet_fn vet_obj, vet_ply, vet_stl, vet_fbx;
 
-// Gives the bytes for assimp. They last until vet_finish.
+// Gives the bytes for assimp. They last until the copy is dropped, which the caller does before it finishes.
 tuff_bytes vet_file(vetting *vet, loader *load, tuff_bytes file, vet_fn *walk);
+void vet_drop_copy(vetting *vet);
 void vet_finish(vetting *vet);
+
+size_t vet_line(const vetting *vet); // counts from the start of the file
 
 // Fail the load, with the place in the file.
 void vet_fail_at_line(vetting *vet, const char *format, ...) TUFF_PRINTF(2, 3);
+void vet_fail_number(vetting *vet, tuff_bytes word);
 void vet_fail_truncated(vetting *vet);
 
 void vet_append(vetting *vet, char_array *array, const void *bytes, size_t size);
@@ -47,9 +57,18 @@ void vet_replace(vetting *vet, tuff_bytes old, const void *bytes, size_t size);
 
 // Text. A word is empty at the end of a line; lines end with LF, CRLF or CR, unless a backslash comes before.
 tuff_bytes vet_word(vetting *vet);
-tuff_bytes vet_rest_of_line(vetting *vet); // without spaces at its ends
-bool vet_next_line(vetting *vet);          // false at the end of the file and after a failure
+bool vet_next_line(vetting *vet); // false at the end of the file and after a failure
+
+// Without spaces at its ends. Here a last backslash joins no lines, since comments and names often end with a folder.
+tuff_bytes vet_rest_of_line(vetting *vet);
+
+// A string that lasts until the load ends; NULL after a failure.
+const char *vet_copy_text(vetting *vet, tuff_bytes text);
+
 bool word_is(tuff_bytes word, const char *text);
+bool word_is_like(tuff_bytes word, const char *text); // in any case
+bool word_is_among(tuff_bytes word, const char *const *texts, size_t count);
+bool word_is_value(tuff_bytes word); // neither empty nor the start of a comment
 
 // Fails unless the word is a number.
 double vet_number(vetting *vet, tuff_bytes word);

@@ -1,6 +1,5 @@
-// FBX, binary and text: the nesting of its records and of its nodes, which assimp follows by recursion, and the sizes
-// that its arrays claim.
-#include <ctype.h>
+// FBX, binary and text: the nesting of its records and of its nodes, which assimp follows by recursion, the sizes that
+// its arrays claim, and its grammar, since assimp leaks what it has parsed when that is wrong.
 #include <stdlib.h>
 
 #include "base/sizes.h"
@@ -118,14 +117,16 @@ static void vet_binary(vetting *vet, fbx_tree *tree) {
     skip(vet, VERSION_OFFSET);
     size_t width = read_number(vet, HEADER_SIZE - VERSION_OFFSET) >= FIRST_WIDE_VERSION ? 8 : 4, depth = 0;
     uint64_t ends[MAX_DEPTH];
-    while (loader_ok(vet->load)) {
+    for (bool was_nested = false; loader_ok(vet->load);) {
         while (depth > 0 && (uint64_t)(vet->at - vet->start) >= ends[depth - 1]) depth--;
         uint64_t end = read_number(vet, width), property_count = read_number(vet, width);
         skip(vet, width);
         tuff_bytes name = {.size = read_number(vet, 1)};
         name.data = vet->at;
         skip(vet, name.size);
+        if (end == 0 && depth == 0 && !was_nested) vet_fail_truncated(vet); // a whole file ends with a list
         if (end == 0 && depth == 0) return;
+        was_nested = depth > 0;
         if (end > (uint64_t)(vet->end - vet->start)) vet_fail_truncated(vet);
         uint64_t ids[4] = {0};
         for (uint64_t i = 0; i < property_count && loader_ok(vet->load); i++) ids[TUFF_MIN(i, 3)] = vet_property(vet);
@@ -139,12 +140,9 @@ static void vet_binary(vetting *vet, fbx_tree *tree) {
     }
 }
 
-// At the colon of "Model: 5, ..." or of "C: "OO",5,2".
-static void vet_text_record(vetting *vet, fbx_tree *tree) {
-    const char *name = vet->at;
-    while (name > vet->start && isalpha((unsigned char)name[-1])) name--;
-    tuff_bytes key = {name, (size_t)(vet->at - name)};
-    char *at = (char *)vet->at + 1;
+// After the colon of "Model: 5, ..." or of "C: "OO",5,2".
+static void vet_text_record(vetting *vet, fbx_tree *tree, tuff_bytes key) {
+    char *at = (char *)vet->at;
     if (word_is(key, "Model")) add_node(vet, tree, strtoull(at, NULL, 10));
     if (!word_is(key, "C")) return;
     at += strcspn(at, ",:");
@@ -154,18 +152,41 @@ static void vet_text_record(vetting *vet, fbx_tree *tree) {
     if (at[strspn(at, " \t")] != ',') add_link(vet, tree, child, parent);
 }
 
+typedef enum token_kind { END = 0, OPEN = '{', CLOSE = '}', COMMA = ',', KEY = ':', VALUE = '"' } token_kind;
+
+static token_kind next_token(vetting *vet, tuff_bytes *token, bool *starts_line) {
+    const char *at = vet->at;
+    *starts_line = false;
+    while (*at && strchr("; \t\f\r\n", *at)) {
+        *starts_line |= *at == '\r' || *at == '\n';
+        at += *at == ';' ? strcspn(at, "\r\n") : 1;
+    }
+    size_t size = *at == '"' ? 1 + strcspn(at + 1, "\"") : strcspn(at, "{},:\"; \t\f\r\n");
+    *token = (tuff_bytes){at, size};
+    token_kind kind = size == 0 ? (token_kind)*at : at[size] == ':' ? KEY : VALUE;
+    vet->at = at + size + (at[size] && (kind != VALUE || *at == '"'));
+    return kind;
+}
+
+// A record is a key, values between commas, and perhaps records of its own in braces.
 static void vet_text(vetting *vet, fbx_tree *tree) {
     size_t depth = 0;
-    for (; vet->at < vet->end && loader_ok(vet->load); vet->at++) {
-        if (*vet->at == ';' || *vet->at == '"') vet->at += 1 + strcspn(vet->at + 1, *vet->at == ';' ? "\r\n" : "\"");
-        if (vet->at == vet->end) break;
-        if (*vet->at == ':') vet_text_record(vet, tree);
-        if (*vet->at == '{' && ++depth > MAX_DEPTH) fail_too_deep(vet);
-        if (*vet->at == '}' && depth > 0) depth--;
-        if (*vet->at == '*' && strtoull(vet->at + 1, NULL, 10) > (uint64_t)(vet->end - vet->at))
-            vet_fail_truncated(vet);
+    tuff_bytes token;
+    bool starts_line;
+    token_kind last = CLOSE;
+    for (token_kind kind; loader_ok(vet->load) && (kind = next_token(vet, &token, &starts_line)) != END; last = kind) {
+        const char *text = token.data;
+        if ((last == OPEN || last == CLOSE) && kind != KEY && kind != CLOSE)
+            vet_fail_at_line(vet, "the FBX is broken: a record does not start with a name and a colon");
+        if (last == VALUE && kind == VALUE && !starts_line)
+            vet_fail_at_line(vet, "the FBX is broken: a comma is missing");
+        if (last == VALUE && kind == VALUE) vet_replace(vet, (tuff_bytes){text, 0}, ",", 1); // some exporters omit it
+        if (kind == KEY) vet_text_record(vet, tree, token);
+        if (kind == OPEN && ++depth > MAX_DEPTH) fail_too_deep(vet);
+        if (kind == CLOSE && depth > 0) depth--;
+        if (text[0] == '*' && strtoull(text + 1, NULL, 10) > (uint64_t)(vet->end - text)) vet_fail_truncated(vet);
     }
-    if (depth > 0) vet_fail_truncated(vet);
+    if (depth > 0 || last != CLOSE) vet_fail_truncated(vet);
 }
 
 void vet_fbx(vetting *vet) {

@@ -1,166 +1,184 @@
-// OBJ, and the gathering of its material libraries: assimp is handed those as one file, and opens none itself.
+// OBJ. assimp tells statements by their first letters and loses data after some, so it gets only vertices, elements,
+// groups, and materials that are named by their numbers.
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/sizes.h"
-#include "io/bytes.h"
-#include "io/foreign/vet.h"
-#include "io/reference.h"
+#include "io/foreign/mtl.h"
 
 enum { POSITIONS, UVS, NORMALS, LIST_COUNT };
 
-typedef struct obj_counts {
+typedef struct obj_walk {
+    vetting *vet;
     int64_t defined[LIST_COUNT];
     int64_t largest[LIST_COUNT]; // a face may come before its vertices
-    bool has_material;
-} obj_counts;
+    int64_t colored;             // of the positions
+    // These wait for the next element: a group without any would hide a point cloud.
+    tuff_bytes object, group, material;
+    bool has_curves, has_warned;
+} obj_walk;
 
-static void append_text(vetting *vet, const char *text) {
-    vet_append(vet, &vet->materials, text, strlen(text));
+static void drop_rest_of_line(vetting *vet, const char *from) {
+    vet_rest_of_line(vet);
+    if (vet->at > from) vet_replace(vet, (tuff_bytes){from, (size_t)(vet->at - from)}, "", 0);
 }
 
-static void warn_of_transform(vetting *library, tuff_bytes option) {
-    double plain = word_is(option, "-s") ? 1 : 0;
-    char *next;
-    if (strtod(library->at, &next) != plain || strtod(next, NULL) != plain)
-        loader_warn(library->load, "a material's texture has the option %.2s, which is ignored",
-                    (const char *)option.data);
-}
-
-static void append_library(vetting *vet, input *file) {
-    if (file->was_used) return;
-    file->was_used = true;
-    tuff_bytes text = bytes_without_bom(file->bytes);
-    vetting library = {.load = vet->load, .at = text.data, .end = (const char *)text.data + text.size};
-    do {
-        tuff_bytes line = vet_rest_of_line(&library);
-        library.at = line.data;
-        bool starts_material = word_is(vet_word(&library), "newmtl");
-        for (tuff_bytes word = vet_word(&library); word.size > 0; word = vet_word(&library))
-            if (word_is(word, "-s") || word_is(word, "-o")) warn_of_transform(&library, word);
-        vet_append(vet, &vet->materials, line.data, line.size);
-        // Without a Kd of its own, a material would darken its texture with assimp's grey. Ni marks it as defined.
-        append_text(vet, starts_material ? "\nKd 1 1 1\nNi 1.5\n" : "\n");
-    } while (vet_next_line(&library));
-}
-
-static bool try_library(vetting *vet, tuff_bytes name) {
-    bool is_quoted = name.size > 2 && bytes_start_with(name, "\"") && ((const char *)name.data)[name.size - 1] == '"';
-    char *text = loader_scratch(vet->load, name.size + 1, 1);
-    if (!text) return false;
-    memcpy(text, (const char *)name.data + is_quoted, name.size - (is_quoted ? 2 : 0));
-    input *file = reference_read(vet->load, text, REFERENCE_PATH);
-    if (file)
-        append_library(vet, file);
-    else if (!loader_ok(vet->load))
-        tuff_error_set(vet->load->status, "mtllib: %s", tuff_last_error());
-    return file != NULL;
-}
-
-// The format lists several names, but exporters also write a single one with spaces.
-static void read_libraries(vetting *vet) {
-    tuff_bytes all = vet_rest_of_line(vet);
-    if (all.size == 0 || try_library(vet, all)) return;
-    bool found = false;
-    vet->at = all.data;
-    for (tuff_bytes name = vet_word(vet); name.size > 0 && name.size < all.size; name = vet_word(vet))
-        found |= try_library(vet, name);
-    if (!found)
-        loader_warn(vet->load, "the material library \"%.*s\" is missing; using the default material",
-                    (int)TUFF_MIN(all.size, 300), (const char *)all.data);
-}
-
-static bool is_value(tuff_bytes word) {
-    return word.size > 0 && !bytes_start_with(word, "#");
+static void insert(vetting *vet, const char *at, const char *text) {
+    vet_replace(vet, (tuff_bytes){at, 0}, text, strlen(text));
 }
 
 // Keeps `kept` values, and drops the rest of the line. assimp would skip a line with a number of values that it does
 // not expect, and every later index would be off by one.
 static void vet_values(vetting *vet, size_t kept) {
     for (size_t i = 0; i < kept; i++) vet_text_value(vet, vet_word(vet));
-    tuff_bytes rest = vet_rest_of_line(vet);
-    if (rest.size > 0) vet_replace(vet, rest, "", 0);
+    drop_rest_of_line(vet, vet->at);
 }
 
-static size_t count_values(const vetting *vet) {
-    vetting ahead = *vet;
+static size_t count_values(vetting *vet) {
+    const char *before = vet->at;
     size_t count = 0;
-    while (is_value(vet_word(&ahead))) count++;
+    while (word_is_value(vet_word(vet))) count++;
+    vet->at = before;
     return count;
 }
 
 // A fourth value is a weight, which matters only to curves. Further ones are a colour.
-static void vet_vertex(vetting *vet) {
+static void vet_vertex(obj_walk *walk) {
+    vetting *vet = walk->vet;
     for (size_t axis = 0; axis < 3; axis++) vet_text_coordinate(vet, vet_word(vet), axis);
-    vet_values(vet, count_values(vet) >= 3 ? 3 : 0);
+    bool has_color = count_values(vet) >= 3;
+    vet_values(vet, has_color ? 3 : 0);
+    if (!has_color && vet->has_some_colors) insert(vet, vet->at, " -1 -1 -1"); // NO_COLOR, where assimp would put black
+    walk->colored += has_color;
+    walk->defined[POSITIONS]++;
 }
 
 static void vet_uv(vetting *vet) {
     bool lacks_v = count_values(vet) == 1;
     vet_values(vet, lacks_v ? 1 : 2);
-    if (lacks_v) vet_replace(vet, (tuff_bytes){vet->at, 0}, " 0", 2);
+    if (lacks_v) insert(vet, vet->at, " 0");
 }
 
-static void vet_corner(vetting *vet, tuff_bytes word, obj_counts *counts) {
+static void vet_index(obj_walk *walk, int list, tuff_bytes digits, int64_t index) {
+    const char *first = digits.data;
+    char plain[24];
+    // Some exporters leave the indices of a list that they do not write. assimp would take these for normals.
+    if (list == UVS && walk->defined[UVS] == 0 && walk->defined[NORMALS] > 0)
+        vet_replace(walk->vet, digits, "", 0);
+    else if (first[0] == '+' || first[first[0] == '-'] == '0') // it finds a number's end from its value
+        vet_replace(walk->vet, digits, plain, (size_t)snprintf(plain, sizeof plain, "%" PRId64, index));
+    walk->largest[list] = TUFF_MAX(walk->largest[list], index);
+}
+
+static void vet_corner(obj_walk *walk, tuff_bytes word) {
     const char *at = word.data, *end = at + word.size;
     for (int list = 0; list < LIST_COUNT && at < end; list++) {
         char *after = (char *)at;
         int64_t index = list > POSITIONS && *at == '/' ? 0 : strtoll(at, &after, 10);
         if ((after < end && *after != '/') || (index == 0 && (after > at || list == POSITIONS)) ||
-            index < -counts->defined[list])
-            vet_fail_at_line(vet, "the index \"%.*s\" is not a number or out of range", (int)TUFF_MIN(word.size, 40),
-                             (const char *)word.data);
-        counts->largest[list] = TUFF_MAX(counts->largest[list], index);
+            index < -walk->defined[list])
+            vet_fail_at_line(walk->vet, "the index \"%.*s\" is not a number or out of range",
+                             (int)TUFF_MIN(word.size, 40), (const char *)word.data);
+        else if (index != 0)
+            vet_index(walk, list, (tuff_bytes){at, (size_t)(after - at)}, index);
         at = after + 1;
     }
 }
 
-static void vet_element(vetting *vet, tuff_bytes keyword, obj_counts *counts) {
-    // Left alone, faces before any usemtl would get the library's last material.
-    static const char first_material[] = "usemtl DefaultMaterial\n";
-    if (!counts->has_material)
-        vet_replace(vet, (tuff_bytes){keyword.data, 0}, first_material, sizeof first_material - 1);
-    counts->has_material = true;
-    uint64_t corners = 0, needed = word_is(keyword, "f") ? 3 : word_is(keyword, "l") ? 2 : 1;
-    for (tuff_bytes word = vet_word(vet); is_value(word); word = vet_word(vet), corners++)
-        vet_corner(vet, word, counts);
+static void insert_group(vetting *vet, const char *at, tuff_bytes name) {
+    char line[300];
+    if (name.size == 0) return;
+    size_t length = TUFF_MIN(TUFF_MIN(name.size, strcspn(name.data, "\f\r\n")), 256);
+    while (length > 0 && ((const char *)name.data)[length - 1] == '\\') length--; // it would join the next line
+    snprintf(line, sizeof line, "g %.*s\n", (int)length, (const char *)name.data);
+    insert(vet, at, line);
+}
+
+// Objects become groups, because assimp adds an object whose name comes again to the one before it.
+static void insert_waiting(obj_walk *walk, const char *at) {
+    insert_group(walk->vet, at, walk->object);
+    insert_group(walk->vet, at, walk->group);
+    if (walk->material.data) {
+        char line[32];
+        snprintf(line, sizeof line, "usemtl %zu\n", mtl_find(walk->vet, walk->material));
+        insert(walk->vet, at, line);
+    }
+    walk->object = walk->group = walk->material = (tuff_bytes){0};
+}
+
+static void vet_element(obj_walk *walk, const char *line, uint64_t needed) {
+    vetting *vet = walk->vet;
+    insert_waiting(walk, line);
+    uint64_t corners = 0;
+    tuff_bytes word = vet_word(vet);
+    for (; word_is_value(word); word = vet_word(vet), corners++) vet_corner(walk, word);
     if (corners < needed && vet->at == vet->end) vet_fail_truncated(vet);
+    drop_rest_of_line(vet, word.data);
     vet->element_count += corners < needed ? 1 : corners - needed + 1;
 }
 
-static void vet_statement(vetting *vet, obj_counts *counts) {
+// One that assimp does not get to see.
+static void note_statement(obj_walk *walk, tuff_bytes keyword) {
+    static const char *const harmless[] = {"s",     "mg",       "vp",       "usemap",     "maplib",   "lod",
+                                           "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj"};
+    vetting *vet = walk->vet;
+    if (word_is(keyword, "o")) {
+        walk->object = vet_rest_of_line(vet);
+        walk->group = (tuff_bytes){0};
+    } else if (word_is(keyword, "g")) {
+        walk->group = vet_rest_of_line(vet);
+    } else if (word_is(keyword, "usemtl")) {
+        walk->material = vet_rest_of_line(vet);
+    } else if (word_is(keyword, "mtllib")) {
+        if (!vet->is_second_walk) mtl_read_libraries(vet);
+    } else if (!walk->has_warned && word_is_value(keyword) && !word_is_among(keyword, harmless, TUFF_COUNT(harmless))) {
+        loader_warn(vet->load, "line %zu: Tuff does not read \"%.*s\"; such statements are ignored", vet_line(vet),
+                    (int)TUFF_MIN(keyword.size, 40), (const char *)keyword.data);
+        walk->has_warned = true;
+    }
+    walk->has_curves |= word_is(keyword, "curv") || word_is(keyword, "surf");
+}
+
+static void vet_statement(obj_walk *walk) {
+    vetting *vet = walk->vet;
     const char *line = vet->at;
     tuff_bytes keyword = vet_word(vet);
     // assimp skips a line that is indented.
     if (keyword.data != line) vet_replace(vet, (tuff_bytes){line, (size_t)((const char *)keyword.data - line)}, "", 0);
     if (word_is(keyword, "v")) {
-        counts->defined[POSITIONS]++;
-        vet_vertex(vet);
+        vet_vertex(walk);
     } else if (word_is(keyword, "vt")) {
-        counts->defined[UVS]++;
+        walk->defined[UVS]++;
         vet_uv(vet);
     } else if (word_is(keyword, "vn")) {
-        counts->defined[NORMALS]++;
+        walk->defined[NORMALS]++;
         vet_values(vet, 3);
-    } else if (word_is(keyword, "f") || word_is(keyword, "l") || word_is(keyword, "p")) {
-        vet_element(vet, keyword, counts);
-    } else if (word_is(keyword, "mtllib") && !vet->is_second_walk) {
-        read_libraries(vet);
+    } else if (word_is(keyword, "f") || word_is(keyword, "fo")) {
+        vet_element(walk, keyword.data, 3);
+    } else if (word_is(keyword, "l") || word_is(keyword, "p")) {
+        vet_element(walk, keyword.data, word_is(keyword, "l") ? 2 : 1);
+    } else {
+        note_statement(walk, keyword);
+        drop_rest_of_line(vet, keyword.data);
     }
-    counts->has_material |= word_is(keyword, "usemtl");
 }
 
 void vet_obj(vetting *vet) {
     static const char *const names[] = {"vertices", "texture coordinates", "normals"};
-    obj_counts counts = {0};
-    do vet_statement(vet, &counts);
+    // Left alone, faces before any usemtl would get the first material that follows.
+    obj_walk walk = {.vet = vet, .material = {"", 0}, .has_warned = vet->is_second_walk};
+    do vet_statement(&walk);
     while (vet_next_line(vet));
-    if (counts.defined[POSITIONS] == 0) LOADER_FAIL(vet->load, TUFF_ERROR_DATA, "the OBJ has no vertices");
-    // Some exporters leave the indices of a list that they do not write.
+    if (walk.defined[POSITIONS] == 0) LOADER_FAIL(vet->load, TUFF_ERROR_DATA, "the OBJ has no vertices");
     for (int list = 0; list < LIST_COUNT; list++)
-        if (counts.defined[list] > 0 && counts.largest[list] > counts.defined[list])
+        if (walk.defined[list] > 0 && walk.largest[list] > walk.defined[list])
             LOADER_FAIL(vet->load, TUFF_ERROR_DATA, "the index %" PRId64 " is out of range: there are %" PRId64 " %s",
-                        counts.largest[list], counts.defined[list], names[list]);
-    if (vet->element_count == 0) vet->element_count = (uint64_t)counts.defined[POSITIONS];
-    vet_replace(vet, (tuff_bytes){vet->end, 0}, "\n# the end, and long enough for assimp\n", 39);
+                        walk.largest[list], walk.defined[list], names[list]);
+    if (vet->element_count == 0 && walk.has_curves)
+        LOADER_FAIL(vet->load, TUFF_ERROR_UNSUPPORTED,
+                    "the OBJ has only free-form curves or surfaces; export it as polygons");
+    if (vet->element_count == 0) vet->element_count = (uint64_t)walk.defined[POSITIONS];
+    vet->has_some_colors = walk.colored > 0 && walk.colored < walk.defined[POSITIONS];
+    insert(vet, vet->end, "\n# the end, and long enough for assimp\n");
 }

@@ -84,7 +84,7 @@ static const ply_type *find_type(vetting *vet, tuff_bytes word) {
 static ply_role find_role(tuff_bytes word, bool is_list) {
     for (ply_role role = is_list ? CORNERS : X; role < (is_list ? UNUSED : CORNERS); role++)
         for (size_t i = 0; i < 3 && ROLE_NAMES[role][i]; i++)
-            if (word_is(word, ROLE_NAMES[role][i])) return role;
+            if (word_is_like(word, ROLE_NAMES[role][i])) return role;
     return UNUSED;
 }
 
@@ -123,7 +123,7 @@ static void parse_header(ply *file) {
         if (word_is(word, "element")) parse_element(file);
         if (word_is(word, "property")) parse_property(file);
         if (word_is(word, "comment") && word_is(vet_word(vet), "TextureFile") && vet->texture_count++ == 0)
-            vet->texture = vet_rest_of_line(vet);
+            vet->texture = vet_copy_text(vet, vet_rest_of_line(vet));
     }
     if (!word_is(word, "end_header")) vet_fail_truncated(vet);
     vet_next_line(vet);
@@ -133,13 +133,15 @@ static void parse_header(ply *file) {
         LOADER_FAIL(vet->load, TUFF_ERROR_DATA, "the PLY's header names no format that PLY has");
 }
 
+static tuff_bytes next_word(vetting *vet) {
+    tuff_bytes word = vet_word(vet);
+    while (word.size == 0 && vet_next_line(vet)) word = vet_word(vet);
+    return word;
+}
+
 static double read_value(const ply *file, const ply_type *type) {
     vetting *vet = file->vet;
-    if (file->is_text) {
-        tuff_bytes word = vet_word(vet);
-        while (word.size == 0 && vet_next_line(vet)) word = vet_word(vet);
-        return vet_number(vet, word);
-    }
+    if (file->is_text) return vet_number(vet, next_word(vet));
     if ((size_t)(vet->end - vet->at) < type->size) {
         vet_fail_truncated(vet);
         return 0;
@@ -193,7 +195,7 @@ static void read_record(ply *file, const ply_element *element, bool is_vertex) {
 // Gives the corner's index in the copy.
 static uint32_t add_corner(ply *file, const ply_element *element, size_t corner) {
     double index = file->lists[0].items[corner];
-    if (!(index >= 0 && index < (double)file->vertices.count)) {
+    if (!(index >= 0 && index < (double)file->vertices.count && index == floor(index))) {
         LOADER_FAIL(file->vet->load, TUFF_ERROR_DATA,
                     "the index %.16g of face %" PRIu64 " is out of range: there are %zu vertices", index,
                     file->face_count, file->vertices.count);
@@ -288,6 +290,10 @@ void vet_ply(vetting *vet) {
     vet->texture_count = 0;
     parse_header(file);
     for (uint32_t i = 0; i < file->element_count; i++) read_element(file, &file->elements[i]);
+    // A count or a property that the header lacks has put all later values in the wrong places.
+    tuff_bytes spare = file->is_text ? next_word(vet) : (tuff_bytes){0};
+    if (spare.size > 0 && strspn(spare.data, "+-.0123456789") > 0)
+        vet_fail_at_line(vet, "the PLY has more values than its header declares");
     if (loader_ok(vet->load)) write_copy(file);
     void *blocks[] = {file->lists[0].items, file->lists[1].items, file->vertices.items, file->face_vertices.items,
                       file->faces.items};

@@ -22,13 +22,13 @@ static void vet_binary(vetting *vet, tuff_bytes file) {
         return;
     }
     vet->element_count = read_u32(vet->start + COUNT_OFFSET);
+    tuff_bytes rest = bytes_after(file, binary_size(file));
+    if (rest.size == 0) return;
     // Some writers pad the file, and assimp knows it by its exact size.
-    if (file.size > binary_size(file)) vet_replace(vet, bytes_after(file, binary_size(file)), "", 0);
-}
-
-// Some writers use capitals.
-static bool is_keyword(tuff_bytes word, const char *keyword) {
-    return word.size == strlen(keyword) && strncasecmp(word.data, keyword, word.size) == 0;
+    if (rest.size % TRIANGLE_SIZE == 0 && memcmp(rest.data, bytes_after(rest, 1).data, rest.size - 1) != 0)
+        LOADER_FAIL(vet->load, TUFF_ERROR_DATA, "the STL holds %zu triangles more than its header counts",
+                    rest.size / TRIANGLE_SIZE);
+    vet_replace(vet, rest, "", 0);
 }
 
 static void read_vertex(vetting *vet, float position[3]) {
@@ -43,15 +43,15 @@ static void vet_text(vetting *vet) {
     float facet[5][3] = {0}; // a normal, which is not used, three corners, and two bytes of padding
     do {
         for (tuff_bytes word = vet_word(vet); word.size > 0; word = vet_word(vet)) {
-            if (is_keyword(word, "vertex") && corners < 3) {
+            if (word_is_like(word, "vertex") && corners < 3) {
                 read_vertex(vet, facet[++corners]);
-            } else if (is_keyword(word, "vertex") || is_keyword(word, "endfacet")) {
-                if (corners != 3 || is_keyword(word, "vertex"))
+            } else if (word_is_like(word, "vertex") || word_is_like(word, "endfacet")) {
+                if (corners != 3 || word_is_like(word, "vertex"))
                     vet_fail_at_line(vet, "a facet does not have three vertices");
                 vet_append(vet, &vet->copy, facet, TRIANGLE_SIZE);
                 vet->element_count++;
                 corners = 0;
-            } else if (is_keyword(word, in_solid ? "endsolid" : "solid")) {
+            } else if (word_is_like(word, in_solid ? "endsolid" : "solid")) {
                 in_solid = !in_solid;
                 break; // a name follows
             }

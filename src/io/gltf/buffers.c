@@ -26,7 +26,7 @@ static const gltf_view *read_buffer(gltf *doc, uint32_t index) {
     const char *uri = gltf_string(doc, json, "uri", NULL);
     gltf_view buffer = index == 0 ? doc->binary_chunk : (gltf_view){0};
     if (uri) {
-        input *file = reference_read(doc->load, uri, REFERENCE_URI);
+        input *file = reference_read(doc->load, NULL, uri, REFERENCE_URI);
         if (!file) loader_try(doc->load, TUFF_ERROR_DATA);
         if (!gltf_ok_at(doc, json, "uri") || !file) return NULL;
         buffer = (gltf_view){.bytes = file->bytes, .file = file};

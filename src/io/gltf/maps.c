@@ -30,7 +30,7 @@ static const tuff_image *queue_image(gltf *doc, uint32_t index) {
         const gltf_view *view = gltf_read_view(doc, GLTF_REQUIRED_INDEX(doc, json, "bufferView", bufferViews));
         return view ? textures_add(doc->load, label, view->bytes) : NULL;
     }
-    input *file = reference_read(doc->load, uri, REFERENCE_URI);
+    input *file = reference_read(doc->load, NULL, uri, REFERENCE_URI);
     if (!gltf_ok_at(doc, json, "uri")) return NULL;
     if (file && !uri_is_data(uri)) snprintf(label, sizeof label, "images[%u] (%.200s)", index, uri);
     return textures_add_file(doc->load, label, file);

@@ -82,16 +82,16 @@ static tuff_status load_memory(decode_fn *decode, tuff_bytes bytes, const tuff_l
     if (!image || (!bytes.data && bytes.size > 0))
         return TUFF_FAIL(TUFF_ERROR_USAGE, "loading an image needs bytes and a result");
     *image = (tuff_image){0};
+    TUFF_TRY(limit_check_size(bytes.size, desc));
     tuff_load_desc resolved = load_desc_resolve(desc);
     return decode(bytes, &(decode_request){.limits = &resolved.limits}, image);
 }
 
 static tuff_status load_file(decode_fn *decode, const char *path, const tuff_load_desc *desc, tuff_image *image) {
-    tuff_load_desc resolved = load_desc_resolve(desc);
     void *bytes;
     size_t size;
     if (image) *image = (tuff_image){0};
-    TUFF_TRY(limit_read_file(path, &resolved.limits, 0, &bytes, &size));
+    TUFF_TRY(limit_read_file(path, desc, 0, &bytes, &size));
     tuff_status status = load_memory(decode, (tuff_bytes){bytes, size}, desc, image);
     free(bytes);
     return status == TUFF_OK ? status : TUFF_FAIL(status, "%s: %s", path, tuff_last_error());

@@ -2,8 +2,8 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/sizes.h"
-#include "io/bytes.h"
 #include "io/image/codecs.h"
 
 static tuff_status npy_file_save(const char *path, const tuff_image *image) {
@@ -31,7 +31,7 @@ static const writer WRITERS[] = {
 
 static const writer *find_writer(const char *path) {
     for (size_t i = 0; path && i < TUFF_COUNT(WRITERS); i++)
-        if (strcasecmp(path_ending(path), WRITERS[i].ending) == 0) return &WRITERS[i];
+        if (strcasecmp(tuff_path_ending(path), WRITERS[i].ending) == 0) return &WRITERS[i];
     tuff_error_set(TUFF_ERROR_USAGE, "%s: an image's name must end in .png, .jpg, .jpeg, .webp, .exr or .npy",
                    path ? path : "NULL");
     return NULL;
