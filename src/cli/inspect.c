@@ -130,7 +130,7 @@ tuff_status cli_inspect(int count, char **words) {
     const cli_syntax syntax = {
         .usage = "tuff inspect MODEL [options]",
         .about =
-            "Reads and checks a model, and prints its counts, bounds, cameras, animations, extensions and warnings.",
+            "Reads and checks a model, and prints its counts, bounds, cameras, animations, extensions\nand warnings.",
         .operand = "MODEL",
         .groups = groups,
         .group_count = TUFF_COUNT(groups)};

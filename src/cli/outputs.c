@@ -11,17 +11,8 @@
 #include "base/error.h"
 #include "base/os.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "cli/process.h"
-
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-static const char *ending_of(const char *path) {
-    const char *dot = strrchr(base_name(path), '.');
-    return dot ? dot : "";
-}
 
 tuff_status cli_save_image(const char *path, const void *content) {
     return tuff_image_save(path, content);
@@ -39,15 +30,18 @@ static tuff_status find_target(const char *path, char **target) {
     if (*target) return cli_check_writable(*target, path);
     if (errno != ENOENT) return cli_check_writable(path, path);
 
-    int folder_length = (int)(base_name(path) - path);
-    char *folder = tuff_os_format("%.*s.", folder_length, path);
-    char *resolved = folder ? tuff_os_real_path(folder) : NULL;
+    char *wanted = tuff_os_link_target(path);
+    if (!wanted) return tuff_last_status();
+    char *folder = tuff_os_real_folder(wanted);
+    if (folder)
+        *target = tuff_os_format("%s/%s", strcmp(folder, "/") == 0 ? "" : folder, tuff_path_name(wanted));
+    else
+        tuff_error_set(TUFF_ERROR_SYSTEM, "cannot write %s: there is no folder %.*s", path,
+                       tuff_path_folder_length(wanted), wanted);
+    tuff_status status = *target ? TUFF_OK : folder ? TUFF_ERROR_OUT_OF_MEMORY : TUFF_ERROR_SYSTEM;
     free(folder);
-    if (!resolved)
-        return TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot write %s: there is no folder %.*s", path, folder_length, path);
-    *target = tuff_os_format("%s/%s", strcmp(resolved, "/") == 0 ? "" : resolved, base_name(path));
-    free(resolved);
-    return *target ? TUFF_OK : TUFF_ERROR_OUT_OF_MEMORY;
+    free(wanted);
+    return status;
 }
 
 static tuff_status find_place(const cli_output *output, size_t index, place *found) {
@@ -56,8 +50,9 @@ static tuff_status find_place(const cli_output *output, size_t index, place *fou
     tuff_file_info info;
     if (tuff_os_file_info(found->target, &info) == TUFF_OK && !info.is_regular)
         return info.is_folder ? TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot write %s: it is a folder", output->path) : TUFF_OK;
-    found->staging = tuff_os_format("%.*s.tuff-%ld-%" PRIx64 "-%zu%s", (int)(base_name(found->target) - found->target),
-                                    found->target, (long)getpid(), tuff_os_now_ns(), index, ending_of(output->path));
+    found->staging =
+        tuff_os_format("%.*s.tuff-%ld-%" PRIx64 "-%zu.%s", tuff_path_folder_length(found->target), found->target,
+                       (long)getpid(), tuff_os_now_ns(), index, tuff_path_ending(output->path));
     return found->staging ? TUFF_OK : TUFF_ERROR_OUT_OF_MEMORY;
 }
 
@@ -83,26 +78,31 @@ static tuff_status fail_by_given_name(const place *at, tuff_status status) {
     return TUFF_FAIL(status, "%.*s%s%s", (int)(name - text), text, at->output->path, name + strlen(at->staging));
 }
 
-static tuff_status check_place(const place *places, size_t index, const char *const *inputs, size_t input_count) {
+static tuff_status check_place(const place *places, size_t index) {
     const place *at = &places[index];
     const char *path = at->output->path;
     if (!at->staging) return TUFF_OK;
     for (size_t i = 0; i < index; i++)
         if (strcmp(places[i].target, at->target) == 0)
             return TUFF_FAIL(TUFF_ERROR_USAGE, "two outputs would go to the same file, %s", path);
-    for (size_t i = 0; i < input_count; i++)
-        if (inputs[i] && cli_same_file(inputs[i], path))
-            return TUFF_FAIL(TUFF_ERROR_USAGE, "the output %s would replace an input", path);
     // Only trying tells: permissions say nothing of a read-only mount or a full quota.
-    tuff_status status = tuff_os_file_write(at->staging, NULL, 0);
+    tuff_status status = tuff_os_file_create(at->staging, at->target);
     return status == TUFF_OK ? tuff_os_file_remove(at->staging) : fail_by_given_name(at, status);
 }
 
-tuff_status cli_outputs_check(const cli_output *outputs, size_t count, const char *const *inputs, size_t input_count) {
+tuff_status cli_outputs_spare(const cli_output *outputs, size_t count, const char *const *inputs, size_t input_count) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < input_count; j++)
+            if (inputs[j] && cli_same_file(inputs[j], outputs[i].path))
+                return TUFF_FAIL(TUFF_ERROR_USAGE, "the output %s would replace an input", outputs[i].path);
+    return TUFF_OK;
+}
+
+tuff_status cli_outputs_check(const cli_output *outputs, size_t count) {
     place *places;
     tuff_status status = find_places(outputs, count, &places);
     cli_interrupts_hold();
-    for (size_t i = 0; i < count && status == TUFF_OK; i++) status = check_place(places, i, inputs, input_count);
+    for (size_t i = 0; i < count && status == TUFF_OK; i++) status = check_place(places, i);
     cli_interrupts_release();
     free_places(places, count);
     return status;
@@ -110,7 +110,9 @@ tuff_status cli_outputs_check(const cli_output *outputs, size_t count, const cha
 
 static tuff_status stage(void *context, size_t index) {
     const place *at = (const place *)context + index;
-    tuff_status status = at->staging ? at->output->save(at->staging, at->output->content) : TUFF_OK;
+    if (!at->staging) return TUFF_OK;
+    tuff_status status = tuff_os_file_create(at->staging, at->target); // hands on the permissions of an older file
+    if (status == TUFF_OK) status = at->output->save(at->staging, at->output->content);
     return status == TUFF_OK ? TUFF_OK : fail_by_given_name(at, status);
 }
 

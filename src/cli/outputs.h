@@ -14,8 +14,11 @@ typedef struct cli_output {
 // `content` is a tuff_image.
 tuff_status cli_save_image(const char *path, const void *content);
 
-// Before the work: each path can be written, and is neither another output nor one of the inputs, which may be NULL.
-tuff_status cli_outputs_check(const cli_output *outputs, size_t count, const char *const *inputs, size_t input_count);
+// Before the work: each path can be written, and no two lead to one file.
+tuff_status cli_outputs_check(const cli_output *outputs, size_t count);
+
+// Refuses an output that is one of the inputs, of which any may be NULL.
+tuff_status cli_outputs_spare(const cli_output *outputs, size_t count, const char *const *inputs, size_t input_count);
 
 // Saves on all cores. After a failure or Ctrl-C, files that had these names are as they were.
 tuff_status cli_outputs_write(const cli_output *outputs, size_t count);

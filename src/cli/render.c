@@ -46,6 +46,12 @@ tuff_status cli_job_parse(render_job *job, cli_syntax syntax, int count, char **
     return cli_camera_check(&job->view);
 }
 
+// chair.png is a likely name both for a picture of chair.obj and for its texture.
+static tuff_status spare_references(const render_job *job) {
+    const tuff_names *files = &job->scene->source->references;
+    return cli_outputs_spare(job->outputs, job->output_count, files->names, files->count);
+}
+
 tuff_status cli_job_plan_outputs(render_job *job) {
     TUFF_TRY(cli_picture_fit_file(&job->picture, job->color_path));
     job->outputs[job->output_count++] = (cli_output){job->color_path, cli_save_image, &job->result.color.image};
@@ -56,7 +62,9 @@ tuff_status cli_job_plan_outputs(render_job *job) {
             (cli_output){job->aov_paths[aov], cli_save_image, &job->result.aovs[aov].image};
     }
     const char *inputs[] = {job->model_path, job->picture.environment_path};
-    return cli_outputs_check(job->outputs, job->output_count, inputs, TUFF_COUNT(inputs));
+    TUFF_TRY(cli_outputs_spare(job->outputs, job->output_count, inputs, TUFF_COUNT(inputs)));
+    if (job->scene) TUFF_TRY(spare_references(job));
+    return cli_outputs_check(job->outputs, job->output_count);
 }
 
 static tuff_status draw(render_job *job) {
@@ -89,6 +97,7 @@ static tuff_status prepare_part(void *context, size_t part) {
     uint64_t clock = tuff_os_now_ns();
     if (part == 0) {
         TUFF_TRY(cli_model_load(&job->model, job->model_path, &job->scene));
+        TUFF_TRY(spare_references(job));
         TUFF_TRY(cli_camera_choose(&job->view, job->scene, request->width, request->height, &job->camera));
         job->ms.load = lap_ms(&clock);
     } else {

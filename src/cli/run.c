@@ -47,7 +47,7 @@ static const cli_option options[] = {
     {"set", "NAME=VALUE", parse_word, AT(job.values),
      .help = "a number, or several between commas (for count, the threads; for NAME_count, that array's elements)"},
     {"threads", "X[,Y[,Z]]", parse_threads, AT(job.threads),
-     .help = "rounded up to whole workgroups (one for each element of the first output)"},
+     .help = "rounded up to whole workgroups (one for each element of the first output, which the inputs must match)"},
     {"define", "NAME[=VALUE]", parse_word, AT(defines), .letter = 'D', .help = "a macro"},
     {"include", "DIR", parse_word, AT(folders), .letter = 'I', .help = "a folder for #include"},
     {"debug-info", NULL, cli_parse_flag, AT(debug_info), .help = "keep the text and line numbers for a debugger"},
@@ -79,7 +79,8 @@ static tuff_status plan_outputs(run_command *c) {
             !TUFF_ARRAY_PUSH(&c->files, (cli_output){binding->output_path, save_array, &binding->array}))
             return TUFF_ERROR_OUT_OF_MEMORY;
     }
-    return cli_outputs_check(c->files.items, c->files.count, &c->path, 1);
+    TUFF_TRY(cli_outputs_spare(c->files.items, c->files.count, &c->path, 1));
+    return cli_outputs_check(c->files.items, c->files.count);
 }
 
 static tuff_status place_array(run_command *c, const kernel_argument *argument, run_binding *binding) {

@@ -52,7 +52,7 @@ static tuff_status assign(run_job *job, const run_words *words, size_t field, bo
 static tuff_status read_input(const kernel_argument *argument, run_binding *binding) {
     const kernel_type *type = &argument->type;
     tuff_ndarray *array = &binding->array;
-    TUFF_TRY(tuff_ndarray_load(binding->input, NULL, array));
+    TUFF_TRY(tuff_ndarray_load(binding->input, &(tuff_load_desc){.limits.file_size = UINT64_MAX}, array));
     if (type->kind && (array->kind != type->kind || array->item_size != type->item_size))
         return TUFF_FAIL(TUFF_ERROR_DATA,
                          "%s holds %s%" PRIu32 ", but the shader reads %s as %s%" PRIu32 "; convert it with astype()",
@@ -154,15 +154,36 @@ static tuff_status store_value(run_job *job, const kernel_argument *argument, co
     return TUFF_OK;
 }
 
+static bool is_count_of(const kernel_argument *number, const kernel_argument *array) {
+    size_t length = strlen(array->name);
+    return array->is_pointer && strncmp(number->name, array->name, length) == 0 &&
+           strcmp(number->name + length, "_count") == 0;
+}
+
+// Pointers have no bounds, so with a thread an element a shorter input would be read past its end, and a longer one in
+// part. A shader that is told an array's own length can do better.
+static tuff_status check_lengths(const run_job *job, const run_binding *output) {
+    const kernel_argument *arguments = job->layout.arguments.items;
+    for (size_t i = 0; i < job->layout.arguments.count; i++) {
+        const run_binding *binding = &job->bindings[i];
+        bool is_safe = !binding->input || binding->elements == output->elements;
+        for (size_t j = 0; j < job->layout.arguments.count; j++) is_safe |= is_count_of(&arguments[j], &arguments[i]);
+        if (!is_safe)
+            return TUFF_FAIL(TUFF_ERROR_DATA,
+                             "%s has %" PRIu64 " elements, but there is a thread for each of the %" PRIu64
+                             " in %s; if the shader expects that, give --threads, or give it the argument %s_count",
+                             binding->input, binding->elements, output->elements, output->output_path,
+                             arguments[i].name);
+    }
+    return TUFF_OK;
+}
+
 // Unless they are set, `count` is the number of threads, and `NAME_count` that of an array's elements.
 static tuff_status store_count(run_job *job, const kernel_argument *argument) {
     bool known = strcmp(argument->name, "count") == 0;
     uint64_t count = tuff_size_mul((uint64_t)job->threads[0] * job->threads[1], job->threads[2]);
     for (size_t i = 0; i < job->layout.arguments.count && !known; i++) {
-        const kernel_argument *array = &job->layout.arguments.items[i];
-        size_t length = strlen(array->name);
-        known = array->is_pointer && strncmp(argument->name, array->name, length) == 0 &&
-                strcmp(argument->name + length, "_count") == 0;
+        known = is_count_of(argument, &job->layout.arguments.items[i]);
         count = job->bindings[i].elements;
     }
     if (!known) return TUFF_FAIL(TUFF_ERROR_USAGE, "the shader needs --set %s=VALUE", argument->name);
@@ -186,8 +207,9 @@ static tuff_status bind_arrays(run_job *job) {
     if (!first_output) return TUFF_FAIL(TUFF_ERROR_USAGE, "no result is wanted; give --out NAME=FILE");
     for (size_t i = 0; i < job->layout.arguments.count; i++)
         if (job->bindings[i].output) TUFF_TRY(shape_output(&arguments[i], &job->bindings[i], first_input));
-    if (!job->threads[0]) TUFF_TRY(choose_threads(job, first_output));
-    return TUFF_OK;
+    if (job->threads[0]) return TUFF_OK;
+    TUFF_TRY(check_lengths(job, first_output));
+    return choose_threads(job, first_output);
 }
 
 tuff_status run_bind_arguments(run_job *job) {

@@ -149,7 +149,10 @@ TEST(a_transforms_file_gives_the_views) {
     write_text("views.json", "{\"fl_x\": 9, \"k1\": 0.1, \"frames\": [{}]}");
     fails(BOX "-o c --views views.json", 1, "frames[0]: k1 is not 0");
     write_text("views.json", "{\"frames\": [{\"transform_matrix\": [[1,0,0,3],[0,-1,0,3],[0,0,1,15],[0,0,0,1]]}]}");
-    fails(BOX "-o c --views views.json", 1, "not a rotation");
+    fails(BOX "-o c --views views.json", 1, "neither fl_x nor camera_angle_x");
+    fails(BOX "-o c --views views.json --fov 30", 1, "not a rotation");
+    write_text("views.json", "{\"fl_x\": 9, \"frames\": [{\"distortion_params\": [0, 0.1, 0, 0, 0, 0]}]}");
+    fails(BOX "-o c --views views.json", 1, "frames[0]: distortion_params is not 0");
 }
 
 TEST(png_aovs_and_the_table_of_ids_say_what_a_pixel_shows) {

@@ -136,6 +136,20 @@ TEST(a_second_run_does_only_what_is_left_and_notices_changes) {
     fails(AGAIN "--lenient", 2, "--env");
 }
 
+TEST(a_changed_reference_is_a_changed_model) {
+    require_device();
+    write_text("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    write_text("a.mtl", "newmtl a\nKd 1 0 0\n");
+    succeeds("tuff batch a.obj -o out" SMALL);
+    CHECK_HAS(text_at(read_report("out/report.jsonl"), "0.references.0.path"), "/a.mtl");
+    uint64_t first = modified(model_folder("out", 0));
+    succeeds("tuff batch a.obj -o out" SMALL);
+    assert_true(modified(model_folder("out", 0)) == first);
+    write_text("a.mtl", "newmtl a\nKd 0 1 0\n");
+    succeeds("tuff batch a.obj -o out" SMALL);
+    assert_true(modified(model_folder("out", 0)) != first);
+}
+
 static uint64_t report_size(const char *path) {
     tuff_file_info info;
     return tuff_os_file_info(path, &info) == TUFF_OK ? info.size : 0;
@@ -278,6 +292,7 @@ int main(void) {
         FILE_TEST(lists_as_people_save_them),
         FILE_TEST(shards_cover_the_list_once),
         FILE_TEST(a_second_run_does_only_what_is_left_and_notices_changes),
+        FILE_TEST(a_changed_reference_is_a_changed_model),
         FILE_TEST(kills_at_random_moments_lose_nothing),
         FILE_TEST(a_crash_costs_only_its_model),
         FILE_TEST(a_crash_beside_other_models_gets_a_second_try),

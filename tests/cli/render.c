@@ -208,15 +208,21 @@ static void references_stay_in_the_asset_root(void **state) {
     succeeds(OBJ "--asset-root .");
     const float *albedo = load_array("c.npy", 'f', 4, "1x1x3");
     assert_true(albedo[0] == 0 && albedo[1] > 0.999f);
+
+    fails(OBJ "--asset-root . -o green.png", 2, "green.png would replace an input");
+    assert_pixel("green.png", 0, (uint8_t[]){0, 255, 0, 255}, 0);
 }
 
 static void a_link_is_written_through(void **state) {
     (void)state;
     prepare();
     write_text("real", "old");
-    assert_int_equal(symlink("real", "link.png"), 0);
-    assert_string_equal(succeeds(FLAT "-o link.png --quiet")->err, "");
+    assert_true(chmod("real", 0600) == 0 && symlink("real", "link.png") == 0 && symlink("new", "ahead.npy") == 0);
+    assert_string_equal(succeeds(FLAT "-o link.png --aov depth=ahead.npy --quiet")->err, "");
     assert_int_equal(load_picture("real")->width, 16);
+    load_array("new", 'f', 4, "16x16");
+    struct stat facts;
+    assert_true(stat("real", &facts) == 0 && (facts.st_mode & 0777) == 0600);
 }
 
 // The limit would also stop lavapipe's own memory files, so it comes once the depth has begun to arrive through a pipe.

@@ -94,6 +94,25 @@ static void arguments_must_fit_the_shader(void **state) {
     fails("tuff run scale.comp --in x=x.npy --out y=y.png --set factor=1", 2, ".npy");
 }
 
+static void inputs_match_the_threads_unless_the_shader_knows_better(void **state) {
+    (void)state;
+    write_scale_kernel();
+#define SCALE_TO "tuff run scale.comp --in x=x.npy --set factor=1 --out y="
+    fails(SCALE_TO "y.npy:151", 1, "x.npy has 150 elements, but there is a thread for each of the 151 in y.npy");
+    fails(SCALE_TO "y.npy:149", 1, "--threads");
+    require_device();
+    succeeds(SCALE_TO "y.npy:151 --threads 150");
+    write_text("repeat.comp", PRELUDE "TUFF_POINTER(Floats, float);\n"
+                                      "struct Args { Floats x, y; uint x_count; };\n"
+                                      "TUFF_ARGS(Args);\n"
+                                      "void main() {\n"
+                                      "    uint i = gl_GlobalInvocationID.x;\n"
+                                      "    args.y.at[i] = args.x.at[i % args.x_count];\n"
+                                      "}\n");
+    succeeds("tuff run repeat.comp --in x=x.npy --out y=y.npy:200");
+    assert_true(((const float *)load_array("y.npy", 'f', 4, "200"))[199] == 49);
+}
+
 static void faulty_shaders_are_named(void **state) {
     (void)state;
     write_text("typo.comp", PRELUDE "void main() {\n    nonsense = 1;\n}\n");
@@ -109,6 +128,7 @@ int main(void) {
         DRIVER_TEST(vectors_grids_defines_and_includes),
         DRIVER_TEST(structs_are_bytes),
         DRIVER_TEST(arguments_must_fit_the_shader),
+        DRIVER_TEST(inputs_match_the_threads_unless_the_shader_knows_better),
         DRIVER_TEST(faulty_shaders_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -88,6 +88,7 @@ tuff_status batch_open_report(batch_job *job); // marks the models that are done
 tuff_status batch_close_report(batch_job *job);
 // A line that says which model it is about and how it ended. `cause` may be NULL.
 json_t *batch_report_line(const batch_model *model, const char *status, const char *cause);
+void batch_report_references(json_t *line, const tuff_scene *scene);
 tuff_status batch_add_to_report(batch_job *job, batch_model *model, const json_t *line);
 
 // supervisor.c: gives every model that is not done a line in the report, unless the whole job fails.

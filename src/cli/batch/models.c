@@ -5,16 +5,16 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/path.h"
 #include "cli/batch/batch.h"
 #include "cli/batch/system.h"
 
 enum { STEM_LENGTH = 64 };
 
 static bool has_model_ending(const char *path) {
-    static const char *const endings[] = {".gltf", ".glb", ".obj", ".ply", ".stl", ".fbx"};
-    const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && i < TUFF_COUNT(endings); i++)
-        if (strcasecmp(dot, endings[i]) == 0) return true;
+    static const char *const endings[] = {"gltf", "glb", "obj", "ply", "stl", "fbx"};
+    for (size_t i = 0; i < TUFF_COUNT(endings); i++)
+        if (strcasecmp(tuff_path_ending(path), endings[i]) == 0) return true;
     return false;
 }
 
@@ -184,7 +184,7 @@ void batch_free_models(batch_job *job) {
 
 // Only letters, digits, dashes and underscores of the name get through, so it can steer neither a path nor a shell.
 void batch_folder_name(const batch_model *model, char name[BATCH_NAME_SIZE]) {
-    const char *slash = strrchr(model->name, '/'), *stem = slash ? slash + 1 : model->name, *dot = strrchr(stem, '.');
+    const char *stem = tuff_path_name(model->name), *dot = strrchr(stem, '.');
     size_t length = TUFF_MIN(dot && dot > stem ? (size_t)(dot - stem) : strlen(stem), STEM_LENGTH);
     for (size_t i = 0; i < length; i++)
         name[i] = (char)(isalnum((unsigned char)stem[i]) || (stem[i] == '-' && i > 0) ? stem[i] : '_');

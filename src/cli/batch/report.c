@@ -22,11 +22,30 @@ static json_t *describe_file(const char *path) {
 json_t *batch_report_line(const batch_model *model, const char *status, const char *cause) {
     char folder[BATCH_NAME_SIZE];
     batch_folder_name(model, folder);
-    json_t *line =
-        json_pack("{so ss ss so? s[] sn sn}", "model", cli_json_text(model->name), "folder", folder, "status", status,
-                  "cause", cause ? cli_json_text(cause) : NULL, "warnings", "counts", "milliseconds");
+    json_t *line = json_pack("{so ss ss so? s[] sn sn s[]}", "model", cli_json_text(model->name), "folder", folder,
+                             "status", status, "cause", cause ? cli_json_text(cause) : NULL, "warnings", "counts",
+                             "milliseconds", "references");
     json_object_set_new(line, "file", describe_file(model->path)); // last, since it may replace the last error
     return line;
+}
+
+void batch_report_references(json_t *line, const tuff_scene *scene) {
+    const tuff_names *paths = &scene->source->references;
+    json_t *files = json_array();
+    for (uint32_t i = 0; i < paths->count; i++) json_array_append_new(files, describe_file(paths->names[i]));
+    json_object_set_new(line, "references", files);
+}
+
+static bool has_changed_references(const json_t *line) {
+    const json_t *files = json_object_get(line, "references");
+    bool has_changed = false;
+    for (size_t i = 0; i < json_array_size(files) && !has_changed; i++) {
+        const char *path = json_string_value(json_object_get(json_array_get(files, i), "path"));
+        json_t *now = path ? describe_file(path) : NULL;
+        has_changed = json_is_object(now) && !json_equal(now, json_array_get(files, i));
+        json_decref(now);
+    }
+    return has_changed;
 }
 
 static bool same_field(const json_t *a, const json_t *b, const char *key) {
@@ -45,7 +64,8 @@ static tuff_status judge_line(const batch_job *job, const json_t *line, batch_mo
     const json_t *before = json_object_get(line, "file");
     bool moved = !same_field(before, now, "path"), resized = !same_field(before, now, "bytes"),
          is_gone = json_is_null(now);
-    model->is_done = is_gone || (!resized && (moved || same_field(before, now, "modified_ns")));
+    model->is_done =
+        is_gone || (!resized && (moved || (same_field(before, now, "modified_ns") && !has_changed_references(line))));
     json_decref(now);
     if (model->is_done || !moved) return TUFF_OK;
     const char *other = json_string_value(json_object_get(before, "path"));

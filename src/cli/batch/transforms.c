@@ -38,18 +38,27 @@ static tuff_status read_pose(const json_t *rows, tuff_camera *camera) {
     return TUFF_OK;
 }
 
+static tuff_status refuse_distortion(frame_source from) {
+    static const char *const terms[] = {"k1", "k2", "k3", "k4", "p1", "p2"};
+    const json_t *list = field(from, "distortion_params");
+    const char *found = json_is_true(field(from, "is_fisheye")) ? "is_fisheye" : NULL;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_number_value(json_array_get(list, i)) != 0) found = "distortion_params";
+    for (size_t i = 0; i < TUFF_COUNT(terms) && !found; i++)
+        if (number(from, terms[i], 0) != 0) found = terms[i];
+    return found ? TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "%s is not 0, and Tuff renders no lens distortion", found)
+                 : TUFF_OK;
+}
+
 // The file's pixels are stretched to the size that is rendered.
 static tuff_status read_lens(frame_source from, const tuff_request *request, tuff_camera *camera) {
-    static const char *const distortions[] = {"k1", "k2", "k3", "k4", "p1", "p2"};
     const char *kind = json_string_value(field(from, "camera_model"));
     bool is_flat = kind && strcmp(kind, "ORTHOPHOTO") == 0;
     if (kind && !is_flat && !strstr(kind, "PINHOLE") && strcmp(kind, "OPENCV") != 0)
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "Tuff has no camera_model %.50s", kind);
-    for (size_t i = 0; i < TUFF_COUNT(distortions); i++)
-        if (number(from, distortions[i], 0) != 0)
-            return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "%s is not 0, and Tuff renders no lens distortion",
-                             distortions[i]);
-    if (!field(from, "fl_x") && !field(from, "camera_angle_x")) return TUFF_OK;
+    TUFF_TRY(refuse_distortion(from));
+    if (!field(from, "fl_x") && !field(from, "camera_angle_x"))
+        return TUFF_FAIL(TUFF_ERROR_DATA, "it has neither fl_x nor camera_angle_x; --fov gives all frames a lens");
     double width = number(from, "w", request->width), height = number(from, "h", request->height);
     double fx = number(from, "fl_x", width / 2 / tan(number(from, "camera_angle_x", NAN) / 2));
     double fy = number(from, "fl_y",

@@ -2,6 +2,7 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "base/path.h"
 #include "cli/batch/batch.h"
 #include "scene/math3d.h"
 
@@ -114,7 +115,7 @@ static mat4d upright(const cli_optional *up) {
 // The name leaves out the folders, so that a model has the same views wherever it lies and however it is listed. Its
 // size tells apart the many that are called scene.gltf.
 static uint64_t model_seed(const batch_job *job, const batch_model *model) {
-    const char *slash = strrchr(model->name, '/'), *name = slash ? slash + 1 : model->name;
+    const char *name = tuff_path_name(model->name);
     tuff_file_info info = {0};
     tuff_os_file_info(model->path, &info);
     return batch_hash(name, strlen(name), batch_hash(&info.size, sizeof info.size, job->picture.request.seed));

@@ -42,6 +42,7 @@ static tuff_status prepare(attempt *work) {
     batch_shoot *shoot = &work->shoot;
     shoot->scene = work->scene;
     json_object_set_new(work->line, "counts", cli_counts_json(work->scene));
+    batch_report_references(work->line, work->scene);
     TUFF_TRY(tuff_scene_bounds(work->scene, &shoot->bounds));
     if (shoot->bounds.empty) return TUFF_FAIL(TUFF_ERROR_DATA, "the model has nothing to draw");
     if (work->job->normalize) TUFF_TRY(batch_normalize(work->scene, shoot));
