@@ -83,7 +83,7 @@ static bool has_scatter_shader(tuff_device *device) {
 }
 
 static tuff_status scatter(tuff_cmd *cmd, gpu_uploads *uploads, const gpu_step *steps, size_t count, uint32_t small) {
-    tuff_memory table = tuff_cmd_alloc(cmd, small * sizeof(scattered_copy));
+    tuff_memory table = gpu_cmd_alloc(cmd, small * sizeof(scattered_copy));
     if (!table.cpu) return cmd->status;
     scattered_copy *copy = table.cpu;
     for (const gpu_step *step = steps; step < steps + count; step++)

@@ -346,8 +346,12 @@ static inline tuff_memory take_bytes(tuff_cmd *cmd, uint64_t size, uint64_t alig
     return (tuff_memory){cmd->chunk.gpu + offset, (char *)cmd->chunk.cpu + offset, size, 0};
 }
 
+tuff_memory gpu_cmd_alloc(tuff_cmd *cmd, uint64_t size) {
+    return take_bytes(cmd, size, 256);
+}
+
 tuff_memory tuff_cmd_alloc(tuff_cmd *cmd, uint64_t size) {
-    return gpu_cmd_enter(cmd, __func__, GPU_CAN_RECORD) ? take_bytes(cmd, size, 256) : (tuff_memory){0};
+    return gpu_cmd_enter(cmd, __func__, GPU_CAN_RECORD) ? gpu_cmd_alloc(cmd, size) : (tuff_memory){0};
 }
 
 tuff_address tuff_cmd_args(tuff_cmd *cmd, const void *data, uint64_t size) {

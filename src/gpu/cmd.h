@@ -202,6 +202,9 @@ static inline bool gpu_cmd_enter(tuff_cmd *cmd, const char *call, uint32_t needs
         if (gpu_cmd_enter((cmd), __func__, (needs))) gpu_cmd_ok((cmd), (record));                                      \
     } while (0)
 
+// tuff_cmd_alloc, within another call. A failure sticks to the list.
+tuff_memory gpu_cmd_alloc(tuff_cmd *cmd, uint64_t size);
+
 // gpu_range_find, for an address that must be a multiple of `alignment`.
 tuff_status gpu_cmd_range(tuff_cmd *cmd, tuff_address address, uint64_t size, uint64_t alignment, const char *what,
                           gpu_range *range);

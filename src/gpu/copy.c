@@ -44,7 +44,7 @@ static void record_rows(tuff_cmd *cmd, bool to_texture, const gpu_box *box, VkBu
 static tuff_status copy_rows_through_scratch(tuff_cmd *cmd, bool to_texture, const gpu_box *box, gpu_range memory,
                                              gpu_rows rows) {
     uint64_t count = (uint64_t)rows.rows * rows.slices, pitch = rows.pitch;
-    tuff_memory bytes = tuff_cmd_alloc(cmd, count * rows.row_size + rows.block_size);
+    tuff_memory bytes = gpu_cmd_alloc(cmd, count * rows.row_size + rows.block_size);
     if (!bytes.gpu) return cmd->status;
     gpu_range scratch;
     TUFF_TRY(gpu_cmd_range(cmd, bytes.gpu, bytes.size, 1, "scratch memory", &scratch));

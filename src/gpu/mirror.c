@@ -138,7 +138,7 @@ static tuff_status use_range(tuff_cmd *cmd, gpu_mirror *mirror, span range, bool
             "the host changed a page that the GPU writes and that an open list uses; submit that list first");
     if (would_disturb) {
         uint64_t skew = range.start % 256;
-        tuff_memory snapshot = tuff_cmd_alloc(cmd, skew + range.end - range.start);
+        tuff_memory snapshot = gpu_cmd_alloc(cmd, skew + range.end - range.start);
         if (!snapshot.cpu) return cmd->status;
         memcpy((char *)snapshot.cpu + skew, mirror->host + range.start, range.end - range.start);
         *address = snapshot.gpu + skew;

@@ -6,7 +6,7 @@
 enum { BLOCK_SIZE = 16 };
 
 tuff_status gpu_replay_begin(tuff_cmd *cmd, bool in_parts) {
-    tuff_memory word = tuff_cmd_alloc(cmd, BLOCK_SIZE);
+    tuff_memory word = gpu_cmd_alloc(cmd, BLOCK_SIZE);
     if (!word.gpu) return cmd->status;
     gpu_range range;
     TUFF_TRY(gpu_cmd_range(cmd, word.gpu, word.size, 1, "the view's index", &range));

@@ -148,10 +148,8 @@ static tuff_status describe_job(tuff_cmd *cmd, batch *work, uint32_t index) {
     }
     work->ranges[index] = structure->object.kind == GPU_TLAS ? &next->instance_range : structure->ranges;
     if (structure->object.kind != GPU_TLAS) return TUFF_OK;
-    const char *call = cmd->call;
     uint64_t size = structure->instance_count * sizeof *structure->instances;
-    tuff_memory copy = tuff_cmd_alloc(cmd, TUFF_MAX(size, sizeof *structure->instances));
-    cmd->call = call;
+    tuff_memory copy = gpu_cmd_alloc(cmd, TUFF_MAX(size, sizeof *structure->instances));
     if (!copy.cpu) return cmd->status;
     memcpy(copy.cpu, structure->instances, size);
     next->instances.geometry.instances.data.deviceAddress = copy.gpu;
