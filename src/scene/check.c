@@ -155,9 +155,10 @@ static tuff_status check_indices(scan_memory *memory, const uint32_t *indices, u
 static tuff_status check_meshlet(const tuff_meshlets *all, const tuff_meshlet *meshlet) {
     REQUIRE(meshlet->vertex_count >= 1 && meshlet->vertex_count <= TUFF_MESHLET_VERTICES &&
                 tuff_range_fits(meshlet->first_vertex, meshlet->vertex_count, all->vertex_count) &&
-                meshlet->element_count <= TUFF_MESHLET_ELEMENTS &&
+                meshlet->element_count >= 1 && meshlet->element_count <= TUFF_MESHLET_ELEMENTS &&
                 tuff_range_fits(meshlet->first_element, meshlet->element_count, all->element_count),
             "its vertices or elements are out of range");
+    REQUIRE(floats_finite(meshlet->center, 3) && meshlet->radius >= 0, "its sphere is not valid");
     // Adding this to a corner's byte sets its top bit exactly when the corner is too large.
     uint32_t slack = (128 - meshlet->vertex_count) * 0x010101u, seen = 0;
     const uint32_t *elements = all->elements + meshlet->first_element;
@@ -168,10 +169,15 @@ static tuff_status check_meshlet(const tuff_meshlets *all, const tuff_meshlet *m
 
 static tuff_status check_meshlets(scan_memory *memory, const tuff_primitive *primitive) {
     const tuff_meshlets *all = primitive->meshlets;
-    if (!all || all->meshlet_count == 0) return TUFF_OK;
-    REQUIRE(all->meshlets && all->vertices && all->elements, "its meshlets lack an array");
-    for (uint32_t i = 0; i < all->meshlet_count; i++)
+    if (!all) return TUFF_OK;
+    REQUIRE(all->meshlet_count == 0 || (all->meshlets && all->vertices && all->elements), "its meshlets lack an array");
+    uint32_t listed = 0, needed = tuff_primitive_element_count(primitive);
+    for (uint32_t i = 0; i < all->meshlet_count; listed += all->meshlets[i++].element_count) {
         TUFF_TRY(name_element(check_meshlet(all, &all->meshlets[i]), "meshlets", i, NULL));
+        REQUIRE(all->meshlets[i].first_element == listed, "meshlets[%u]: its elements must start at %u", i, listed);
+    }
+    REQUIRE(listed == needed && all->element_count == needed, "it has %u elements, but its meshlets have %u", needed,
+            listed != needed ? listed : all->element_count);
     return check_indices(memory, all->vertices, all->vertex_count, primitive->vertex_count);
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct sample {
     float positions[9], weights[12], joint_matrices[32];
-    uint32_t indices[3], elements[1];
+    uint32_t indices[3], elements[2];
     uint16_t joints[12];
     tuff_image image;
     tuff_material material;
@@ -64,6 +64,11 @@ TEST(each_fault_is_named) {
     SPOIL(s.elements[0] = 0x030100, "meshlets[0]: a corner");
     SPOIL(s.elements[0] = 0x0000FF, "meshlets[0]: a corner");
     SPOIL(s.meshlet.first_element = UINT32_MAX, "meshlets[0]");
+    SPOIL(s.meshlet.element_count = 0, "meshlets[0]: its vertices or elements");
+    SPOIL(s.meshlet.radius = NAN, "meshlets[0]: its sphere");
+    SPOIL((s.meshlets.element_count = 2, s.meshlet.first_element = 1), "must start at 0");
+    SPOIL(s.meshlets.element_count = 2, "it has 1 elements, but its meshlets have 2");
+    SPOIL(s.meshlets.meshlet_count = 0, "it has 1 elements, but its meshlets have 0");
     SPOIL(s.joints[11] = 2, "instances[0]: its mesh uses the joint index 2");
     SPOIL(s.joint_matrices[31] = NAN, "joint matrix");
     SPOIL(s.instance.mesh = 1, "mesh is 1");
