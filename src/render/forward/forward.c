@@ -62,16 +62,16 @@ static void set_pipeline(frame *f, const vertex_draw *draw, uint32_t samples) {
                       false);
 }
 
-// From last to first, since the first drawn wins a tie here and the last in the world must.
+// The last element drawn wins a tie, as the greatest id does in the visibility buffer.
 static void draw_world(frame *f, const view *seen, const forward_targets *targets, gpu_forward_args args) {
     bool is_reversed = !seen->pinhole.orthographic;
     tuff_cmd_barrier(f->rec->cmd, TUFF_STAGE_ALL, TUFF_STAGE_ALL);
     tuff_cmd_begin_pass(f->rec->cmd, &(tuff_pass_desc){.name = "forward",
                                                        .colors = {{targets->color}},
                                                        .depth = {targets->depth, .clear = is_reversed ? 0.f : 1.f}});
-    tuff_cmd_set_depth(f->rec->cmd,
-                       &(tuff_depth_state){.compare = is_reversed ? TUFF_COMPARE_GREATER : TUFF_COMPARE_LESS});
-    for (args.draw = seen->world.first_draw + seen->world.draw_count; args.draw-- > seen->world.first_draw;) {
+    tuff_cmd_set_depth(f->rec->cmd, &(tuff_depth_state){.compare = is_reversed ? TUFF_COMPARE_GREATER_EQUAL
+                                                                               : TUFF_COMPARE_LESS_EQUAL});
+    for (args.draw = seen->world.first_draw; args.draw < seen->world.first_draw + seen->world.draw_count; args.draw++) {
         vertex_draw draw;
         if (!hardware_describe_draw(f, args.draw, CLASS_OPAQUE | CLASS_MASKED, &draw)) continue;
         set_pipeline(f, &draw, targets->samples);
