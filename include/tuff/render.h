@@ -1,7 +1,8 @@
 // The headless renderer: create it, set a scene, render views, get pixels.
 //
 // A renderer belongs to one thread at a time; several may share a device. The same scene and request give the same
-// bytes on one device and driver, whatever ran before and wherever a view stands in its batch.
+// bytes on one device and driver, whatever ran before and wherever a view stands in its batch. Temporal requests and
+// Open Image Denoise are the exceptions.
 #ifndef TUFF_RENDER_H
 #define TUFF_RENDER_H
 
@@ -30,11 +31,11 @@ TUFF_API tuff_status tuff_renderer_set_scene(tuff_renderer *renderer, const tuff
 TUFF_API tuff_status tuff_renderer_set_instances(tuff_renderer *renderer, uint32_t first, uint32_t count,
                                                  const tuff_instance *instances);
 
-// The others keep their indices, and tuff_renderer_set_instances can fill the gap.
+// The same as hiding it: the others keep their indices, and tuff_renderer_set_instances can fill the gap.
 TUFF_API tuff_status tuff_renderer_remove_instance(tuff_renderer *renderer, uint32_t index);
 
 // Its maps must point into the `images` array that tuff_renderer_set_scene saw. An image that no material has used in
-// the same way (as sRGB, or as linear) is read now.
+// the same way (as sRGB, or as linear) is read now, so it and its pixels must still exist.
 TUFF_API tuff_status tuff_renderer_set_material(tuff_renderer *renderer, uint32_t index, const tuff_material *material);
 
 TUFF_API tuff_status tuff_renderer_set_lights(tuff_renderer *renderer, const tuff_light *lights, uint32_t count);
@@ -59,7 +60,7 @@ TUFF_API tuff_status tuff_renderer_set_environment(tuff_renderer *renderer, cons
 
 typedef enum tuff_mode {
     TUFF_MODE_DEFERRED, // a visibility buffer, shaded by compute shaders
-    TUFF_MODE_FORWARD,  // the vertex and fragment pipeline, which any device runs
+    TUFF_MODE_FORWARD,  // the vertex and fragment pipeline; it needs only TUFF_FEATURE_FRAGMENT_STORES
     // These three need a device whose descriptor asked for TUFF_FEATURE_RAY_TRACING.
     TUFF_MODE_HYBRID,   // rasterised, with traced shadows, occlusion and one bounce
     TUFF_MODE_REALTIME, // a few bounces at few samples, denoised; made for `temporal` requests
@@ -132,7 +133,7 @@ typedef struct tuff_request {
     uint32_t width, height;     // 1024 by default
     tuff_mode mode;
     tuff_raster raster;
-    // A pixel, box filtered; 1 is the pixel's centre. By default 4, or 128 in path mode, or 1 if temporal.
+    // In each pixel, box filtered; 1 is the pixel's centre. By default 4, or 128 in path mode, or 1 if temporal.
     uint32_t samples;
     tuff_color_format color_format;
     bool aovs[TUFF_AOV_COUNT];
@@ -148,8 +149,8 @@ typedef struct tuff_request {
     // For the traced modes.
     uint32_t bounces; // reflections after the first; by default 1 in hybrid, 3 in realtime and 32 in path mode
     uint32_t seed;
-    // The angle in degrees that punctual lights seem to span, which softens their shadows. By default 2, and none in
-    // path mode; a negative value is none.
+    // The angle in degrees, up to 90, that punctual lights seem to span, which softens their shadows. By default 2,
+    // and none in path mode; a negative value is none.
     float light_angle;
     tuff_sampling sampling;
     tuff_denoiser denoiser;
@@ -159,12 +160,13 @@ typedef struct tuff_request {
     // Each request adds its samples to those of the temporal requests just before it, for a viewer's moving camera.
     bool temporal;
     // For one request of a raster mode, the first `transform_count` instances take their transforms from GPU memory: 16
-    // floats each. `bounds` is then needed: a box that they stay in, to which shadow maps and depth ranges are fitted.
+    // floats each, column-major. `bounds` is then needed: a box that they stay in, to which shadow maps and depth
+    // ranges are fitted.
     tuff_address transforms;
     uint32_t transform_count;
     const tuff_bounds *bounds;
     tuff_ticket after; // work that the request waits for, such as the list that writes the transforms
-    bool profile;      // fills the result's `passes`, and costs a little time
+    bool profile;      // fills the result's `passes` from its first 4,096 steps, and costs a little time
     bool keep_on_gpu;  // no readback: results have addresses but no pixels
     // Memory of the caller's that gets the outputs instead, such as memory shared with CUDA: colour, then each AOV at
     // the next multiple of 256 bytes. They are written on the graphics queue, and not read back.

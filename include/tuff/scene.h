@@ -121,7 +121,7 @@ typedef struct tuff_primitive {
     const float *colors;     // 4
     uint32_t influences;     // joints and weights a vertex: a multiple of 4, or 0
     const uint16_t *joints;  // into the instance's skin
-    const float *weights;
+    const float *weights;    // those of a vertex sum to 1
     uint32_t target_count;
     const tuff_morph_target *targets;
     const struct tuff_meshlets *meshlets; // optional; the renderer builds those that are missing
@@ -159,7 +159,7 @@ typedef enum tuff_light_kind { TUFF_LIGHT_DIRECTIONAL, TUFF_LIGHT_POINT, TUFF_LI
 typedef struct tuff_light {
     const char *name;
     tuff_light_kind kind;
-    float color[3], intensity;
+    float color[3], intensity;        // black gives no light
     double position[3], direction[3]; // the way that the light travels
     float range;                      // 0 is infinite
     float inner_cone, outer_cone;     // radians from the axis
@@ -175,7 +175,7 @@ typedef enum tuff_projection {
 typedef struct tuff_camera {
     const char *name;
     double eye[3], target[3];
-    double up[3]; // +Y by default; looking straight along that default, -Z is at the top when looking down
+    double up[3];               // +Y by default; then a view straight down has -Z at the top, and one straight up +Z
     tuff_projection projection; // a perspective camera with another kind's lens and no fov is refused
     double fov;                 // perspective: the vertical angle in degrees, 45 by default
     double height;              // orthographic: the full height in scene units
@@ -274,10 +274,10 @@ typedef struct tuff_meshlet {
 
 typedef struct tuff_meshlets {
     uint32_t meshlet_count, vertex_count, element_count;
-    tuff_meshlet *meshlets;
-    uint32_t *vertices; // indices into the primitive's vertices
-    uint32_t *elements; // a byte a corner, lowest first, counted from the meshlet's first vertex; lines and points
-                        // repeat their last corner to fill three bytes
+    tuff_meshlet *meshlets; // none is empty, and their elements follow each other and are all of the primitive's
+    uint32_t *vertices;     // indices into the primitive's vertices
+    uint32_t *elements;     // a byte a corner, lowest first, counted from the meshlet's first vertex; lines and points
+                            // repeat their last corner to fill three bytes
 } tuff_meshlets;
 
 // Builds results[i] from primitives[i], which must be valid, on `threads` threads (0: all cores). The results do not

@@ -30,8 +30,9 @@ tuff_add_shaders(tuff_render
   raster/store.frag raster/tiles.comp
   scene/place.comp scene/pose.comp scene/pose_bounds.comp
   shade/aovs.comp shade/light_tiles.comp shade/shade.comp
-  trace/alpha.rahit trace/bounce.comp trace/camera.comp trace/count_rays.comp trace/indices.comp trace/nearest.rchit
-  trace/sum_level.comp trace/trace.rgen trace/unblocked.rmiss trace/weigh_emitters.comp trace/weigh_sky.comp
+  trace/alpha.rahit trace/bounce.comp trace/camera.comp trace/count_rays.comp trace/nearest.rchit
+  trace/sum_level.comp trace/trace.rgen trace/triangle_list.comp trace/unblocked.rmiss trace/weigh_emitters.comp
+  trace/weigh_sky.comp
   INCLUDES ${PROJECT_SOURCE_DIR}/src)
 tuff_add_shaders(tuff_render shade/shade.comp VARIANT pixels DEFINES WHOLE_PIXELS INCLUDES ${PROJECT_SOURCE_DIR}/src)
 tuff_add_shaders(tuff_render raster/store.frag VARIANT mesh DEFINES FROM_MESH_SHADER INCLUDES ${PROJECT_SOURCE_DIR}/src)

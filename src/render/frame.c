@@ -40,8 +40,12 @@ static void record_raster_round(frame *f, const batch *b, gpu_lighting *lighting
     else
         args.colors = recorder_scratch(f->rec, SCRATCH_COLORS, batch_samples(b) * sizeof(vec4));
 
-    if (!is_forward || needs_occlusion) raster_opaque(f, b, args.visibility);
-    if (needs_occlusion) lighting->occlusion = occlusion_record(f, b, args.visibility);
+    // Lines and points occlude nothing, so they come after the occlusion has read the depths.
+    if (needs_occlusion) {
+        raster_opaque(f, b, args.visibility, SHAPES_WITH_AREA);
+        lighting->occlusion = occlusion_record(f, b, args.visibility);
+    }
+    if (!is_forward) raster_opaque(f, b, args.visibility, needs_occlusion ? SHAPES_WITHOUT_AREA : ALL_SHAPES);
     lighting->light_tiles = shade_light_tiles(f, b);
     args.lighting = *lighting;
     if (is_forward)

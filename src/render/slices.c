@@ -32,7 +32,7 @@ void sample_pattern_shift(sample_offset *offsets, uint32_t count, uint64_t step)
 static double near_plane(const view *seen, const uvec2 size) {
     const tuff_pinhole *p = &seen->pinhole;
     if (p->orthographic) return 0;
-    double extent = box_diagonal(&seen->world.box);
+    double extent = box3d_diagonal(&seen->world.box);
     if (extent == 0 && !box3d_is_empty(&seen->world.box))
         extent = vec3d_length(vec3d_sub(seen->world.box.min, vec3d_load(p->eye)));
     vec3d corner = {fmax(fabs(p->cx), fabs(size[0] - p->cx)) / p->fx, fmax(fabs(p->cy), fabs(size[1] - p->cy)) / p->fy,

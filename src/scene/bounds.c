@@ -31,8 +31,7 @@ static bool hull_holds(const hull *grown, vec3d center, double radius) {
         double reach = vec3d_length(vec3d_sub(center, grown->center)) + radius;
         return reach * reach <= grown->radius_squared;
     }
-    vec3d room = vec3d_min(vec3d_sub(center, grown->box.min), vec3d_sub(grown->box.max, center));
-    return room.x >= radius && room.y >= radius && room.z >= radius;
+    return box3d_holds_sphere(&grown->box, center, radius);
 }
 
 static bool hull_holds_box(const hull *grown, const box3d *box, const mat4d *transform) {

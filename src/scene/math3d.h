@@ -210,4 +210,30 @@ static inline vec3d box3d_corner(const box3d *box, unsigned corner) {
                    corner & 4 ? box->max.z : box->min.z};
 }
 
+static inline box3d box3d_transform(const box3d *box, const mat4d *transform) {
+    if (box3d_is_empty(box)) return *box;
+    const double low[3] = {box->min.x, box->min.y, box->min.z}, high[3] = {box->max.x, box->max.y, box->max.z};
+    box3d result = {mat4d_column(transform, 3), mat4d_column(transform, 3)};
+    for (size_t i = 0; i < 3; i++) {
+        vec3d from = vec3d_scale(mat4d_column(transform, i), low[i]),
+              to = vec3d_scale(mat4d_column(transform, i), high[i]);
+        result = (box3d){vec3d_add(result.min, vec3d_min(from, to)), vec3d_add(result.max, vec3d_max(from, to))};
+    }
+    return result;
+}
+
+static inline void box3d_merge(box3d *box, const box3d *other) {
+    *box = (box3d){vec3d_min(box->min, other->min), vec3d_max(box->max, other->max)};
+}
+
+// 0 if it is empty.
+static inline double box3d_diagonal(const box3d *box) {
+    return box3d_is_empty(box) ? 0 : vec3d_length(vec3d_sub(box->max, box->min));
+}
+
+static inline bool box3d_holds_sphere(const box3d *box, vec3d center, double radius) {
+    vec3d room = vec3d_min(vec3d_sub(center, box->min), vec3d_sub(box->max, center));
+    return room.x >= radius && room.y >= radius && room.z >= radius;
+}
+
 #endif

@@ -76,7 +76,7 @@ static void gather(workspace *work, const placed_element *elements) {
     }
     box3d box = box3d_empty();
     for (uint32_t i = 0; i < work->vertex_count; i++) box3d_add(&box, source_position(work, i));
-    double diagonal = vec3d_length(vec3d_sub(box.max, box.min)), scale = diagonal > 0 ? 1 / diagonal : 0;
+    double diagonal = box3d_diagonal(&box), scale = diagonal > 0 ? 1 / diagonal : 0;
     for (uint32_t i = 0; i < work->vertex_count; i++)
         vec3d_store_floats(work->positions + 3 * (size_t)i,
                            vec3d_scale(vec3d_sub(source_position(work, i), box.min), scale));

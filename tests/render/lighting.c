@@ -106,6 +106,31 @@ static void lamps_and_spots_cast_shadows(void **state) {
     assert_near(*color_at(s, 22, 32), lamp_light(&light, 22, 32), 1e-3);
 }
 
+// From 300 away, the scene would be a texel or two of a map that spanned the light's whole angle.
+static void distant_lamps_and_spots_cast_shadows(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, lambertian(1), (vec3d){0}, 1.2);
+    tuff_instance *caster = add_square(s, lambertian(1), (vec3d){0}, 0.25);
+    model_add_light(&s->model, &(tuff_light){0});
+    // Within one face of the lamp's cube, then across the edge between two.
+    const vec3d slants[] = {{-0.9, 0.3, 1}, {-1, 0, 1}};
+    for (size_t i = 0; i < 2 * TUFF_COUNT(slants); i++) {
+        vec3d slant = slants[i / 2];
+        tuff_light *light = s->model.scene.lights;
+        *light = lamp(vec3d_scale(slant, 300), 1e6f);
+        if (i % 2) {
+            light->kind = TUFF_LIGHT_SPOT;
+            vec3d_store(light->direction, (vec3d){-slant.x, 0.2 - slant.y, -1});
+            light->inner_cone = 0.7f;
+            light->outer_cone = 0.8f;
+        }
+        vec3d_store(&caster->transform[12], vec3d_scale(slant, 0.5));
+        stage_render(s);
+        light->kind = TUFF_LIGHT_POINT; // the scene is within the inner cone
+        assert_square_shadow(s, 0, 0, 0.25, light);
+    }
+}
+
 static void holes_and_glass_let_light_through(void **state) {
     stage *s = stage_begin(state);
     tuff_material masked = lambertian(1), glass = lambertian(1);
@@ -254,12 +279,43 @@ static void ambient_occlusion_darkens_corners_only(void **state) {
     FOR_EACH_PIXEL(s, x, y) assert_near(*color_at(s, x, y), 0.1 * color_at(s, x, y)[3], 0.001);
 }
 
+// They have no area, so the surface behind them sees all of the sky. Nor does a corner darken what floats before it.
+static void lines_and_points_take_no_part_in_occlusion(void **state) {
+    enum { COUNT = 300 };
+    stage *s = stage_begin(state);
+    stage_set_sky(s, 1);
+    uint32_t mesh = add_square_mesh(s, lambertian(0.25f));
+    for (int side = -1; side <= 1; side += 2)
+        model_place(&s->model, mesh, model_transform((vec3d){0, 0, -1}, 3, (vec3d){0, 1, 0}, side * TUFF_PI / 4));
+    stage_render(s);
+    const float *bare = stage_keep(s, &s->result.color);
+
+    float positions[COUNT][3], normals[COUNT][3];
+    for (size_t i = 0; i < COUNT; i++) {
+        double x = 2 * model_random(&s->model) - 1;
+        vec3d_store_floats(positions[i], (vec3d){x, 2 * model_random(&s->model) - 1, fabs(x) - 0.85});
+        vec3d_store_floats(normals[i], (vec3d){0, 0, 1});
+    }
+    add_elements(s, lambertian(0.25f), TUFF_SHAPE_LINES, positions[0], 10);
+    add_elements(s, lambertian(0.25f), TUFF_SHAPE_POINTS, positions[0], COUNT);
+    ((tuff_primitive *)s->model.scene.meshes[2].primitives)->normals = normals[0];
+    stage_render(s);
+    uint32_t points = 0;
+    FOR_EACH_PIXEL(s, x, y) {
+        uint32_t id = id_at(s, TUFF_AOV_INSTANCE, x, y);
+        points += id == 4;
+        assert_near(*color_at(s, x, y), id > 2 ? 0.25 : bare[4 * (size_t)(64 * y + x)], 1e-4);
+    }
+    assert_true(points > COUNT / 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_ALL_MODES(lamps_and_spots_fall_off_as_specified),
         ON_BOTH_MODES(hundreds_of_lights_add_up),
         ON_EVERY_PATH(a_sun_casts_a_shadow_at_any_scale),
         ON_EVERY_PATH(lamps_and_spots_cast_shadows),
+        ON_EVERY_PATH(distant_lamps_and_spots_cast_shadows),
         ON_EVERY_PATH(holes_and_glass_let_light_through),
         ON_DEFAULT_PATH(cascades_keep_a_near_shadow_sharp_on_a_vast_floor),
         ON_BOTH_MODES(a_sphere_does_not_shadow_its_lit_side),
@@ -267,6 +323,7 @@ int main(void) {
         ON_BOTH_MODES(environments_light_from_the_right_directions),
         ON_DEFAULT_PATH(a_small_sun_keeps_its_energy),
         ON_BOTH_MODES(ambient_occlusion_darkens_corners_only),
+        ON_EVERY_PATH(lines_and_points_take_no_part_in_occlusion),
     };
     return RUN_STAGE_TESTS(tests);
 }

@@ -178,6 +178,18 @@ static void the_later_instance_wins_a_tie(void **state) {
     }
 }
 
+// The colour and the AOVs must agree on which it is.
+static void the_same_triangle_of_a_mesh_wins_a_tie_everywhere(void **state) {
+    static const float corners[] = {-1, -1, 0, 1, -1, 0, 0, 1, 0, -1, -1, 0, 1, -1, 0, 0, 1, 0};
+    static const float colors[] = {1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1};
+    stage *s = stage_begin(state);
+    add_elements(s, unlit(1, 1, 1), TUFF_SHAPE_TRIANGLES, corners, 6);
+    ((tuff_primitive *)s->model.scene.meshes[0].primitives)->colors = colors;
+    stage_render(s);
+    const float *albedo = aov_at(s, TUFF_AOV_ALBEDO, 32, 32);
+    assert_values(color_at(s, 32, 32), 1e-6, albedo[0], 1 - albedo[0], 0, 1);
+}
+
 static void only_fronts_show_unless_double_sided(void **state) {
     stage *s = stage_begin(state);
     tuff_material both = unlit(1, 1, 1);
@@ -272,7 +284,7 @@ static void a_full_queue_drops_nothing(void **state) {
 
 // The same sphere and view, at every size and distance from the origin.
 static void scale_and_place_change_nothing(void **state) {
-    const double scales[] = {1, 1e-6, 1e6, 1, 1e-3}, offsets[] = {0, 0, 0, 6.4e6, 1e9};
+    const double scales[] = {1, 1e-6, 1e6, 1, 1e-3, 1e-16, 1e17}, offsets[] = {0, 0, 0, 6.4e6, 1e9, 0, 0};
     float *expected = NULL;
     stage *s = stage_begin(state);
     add_sphere(s, model_plastic(NULL, 0.8f, 0.5f, 0.2f, 0.4f), (vec3d){0}, 1);
@@ -348,6 +360,8 @@ int main(void) {
         ON_EVERY_PATH(a_far_object_costs_near_ones_no_depth_precision),
         ON_BOTH_MODES(a_texture_does_not_wrap_at_a_silhouette),
         ON_EVERY_PATH(the_later_instance_wins_a_tie),
+        ON_PATH(the_later_instance_wins_a_tie, hybrid),
+        ON_EVERY_PATH(the_same_triangle_of_a_mesh_wins_a_tie_everywhere),
         ON_ALL_MODES(only_fronts_show_unless_double_sided),
         ON_PATH(only_fronts_show_unless_double_sided, mesh),
         ON_ALL_MODES(a_mask_cuts_colour_and_depth_at_its_cutoff),
@@ -357,7 +371,7 @@ int main(void) {
         ON_ALL_MODES(lines_and_points_are_one_pixel_wide),
         ON_PATH(lines_and_points_are_one_pixel_wide, mesh),
         ON_DEFAULT_PATH(a_full_queue_drops_nothing),
-        ON_BOTH_MODES(scale_and_place_change_nothing),
+        ON_ALL_MODES(scale_and_place_change_nothing),
         ON_ALL_MODES(vertices_far_from_their_origin_stay_exact),
         ON_PATH(paths_agree_on_what_is_visible, mesh),
         ON_PATH(paths_agree_on_what_is_visible, forward),

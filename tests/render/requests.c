@@ -217,6 +217,20 @@ static void bad_requests_name_their_fault(void **state) {
     stage_render(s);
 }
 
+static void scenes_past_the_range_of_floats_are_refused(void **state) {
+    stage *s = stage_begin(state);
+    tuff_instance *square = add_square(s, lambertian(1), (vec3d){0}, 1e20);
+    assert_ok(tuff_renderer_set_scene(s->renderer, &s->model.scene));
+    assert_fails(tuff_render(s->renderer, &s->request, &s->result), TUFF_ERROR_LIMIT, "2.82843e+20 units across");
+
+    // An animation may shrink a model until it vanishes.
+    memcpy(square->transform, model_move((vec3d){0}, 1e-20).m, sizeof square->transform);
+    stage_render(s);
+    assert_near(mean_of_channel(s, 3), 0, 0);
+    s->camera.eye[2] = s->camera.height = 1e-20;
+    assert_fails(tuff_render(s->renderer, &s->request, &s->result), TUFF_ERROR_LIMIT, "2.82843e-20 units across");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_DEFAULT_PATH(results_say_which_request_they_answer),
@@ -231,6 +245,7 @@ int main(void) {
         ON_PATH(an_empty_scene_is_transparent, mesh),
         ON_DEFAULT_PATH(forward_mode_stands_in_without_wide_atomics),
         ON_DEFAULT_PATH(bad_requests_name_their_fault),
+        ON_DEFAULT_PATH(scenes_past_the_range_of_floats_are_refused),
     };
     return RUN_STAGE_TESTS(tests);
 }

@@ -286,6 +286,63 @@ static void nothing_shadows_itself_at_any_scale(void **state) {
     }
 }
 
+// Slanted, with corners that floats hold exactly.
+static model_point distant_slope(const void *distance, double u, double v) {
+    double d = *(const double *)distance, x = 2 * u - 0.5, y = 1.5 - 2 * v;
+    return (model_point){.position = {d + x, y - d, d + x / 2 + y / 4}};
+}
+
+static void nothing_shadows_itself_far_from_its_own_origin(void **state) {
+    static const float weight = 1;
+    static const tuff_morph_target still = {0};
+    const double distances[] = {16, 96, 1024, 65536};
+    for (size_t i = 0; i < 2 * TUFF_COUNT(distances); i++) {
+        stage *s = stage_begin(state);
+        stage_set_sky(s, 1);
+        tuff_material material = lambertian(0.5f);
+        material.double_sided = true;
+        double d = distances[i / 2];
+        tuff_primitive slope =
+            model_surface(&s->model, model_add_material(&s->model, &material), 64, 64, distant_slope, &d);
+        slope.normals = NULL;
+        slope.targets = &still;
+        slope.target_count = i % 2;
+        tuff_instance *instance = model_place(&s->model, model_add_mesh(&s->model, &slope), mat4d_identity());
+        instance->weights = &weight;
+        instance->weight_count = slope.target_count;
+        stage_use_perspective(s, (vec3d){d, -d, d + 1}, (vec3d){d, -d, d}, 20);
+        s->request.samples = 4;
+        stage_render(s);
+        FOR_EACH_PIXEL(s, x, y) assert_values(color_at(s, x, y), 1e-3, 0.5, 0.5, 0.5, 1);
+        assert_int_equal(stage_end(state), 0);
+    }
+}
+
+// A sphere pressed into a disc: along one of its own axes, then across them, then mirrored too. It moves in between.
+static void a_flattened_mesh_shows_and_does_not_shadow_itself(void **state) {
+    stage *s = stage_begin(state);
+    stage_set_sky(s, 1);
+    tuff_instance *disc = add_sphere(s, lambertian(0.5f), (vec3d){0}, 1);
+    stage_render(s);
+    const double thicknesses[] = {0, 1e-4, 1e-6, 1e-12};
+    const mat4d turn = model_transform((vec3d){0}, 1, (vec3d){1, 2, 0.5}, 0.7);
+    for (size_t i = 0; i < 3 * TUFF_COUNT(thicknesses); i++) {
+        double x = i % 2 ? 0.5 : -0.5;
+        mat4d flat = model_move((vec3d){x, 0, 0}, 0.4);
+        flat.m[10] = thicknesses[i / 3];
+        if (i % 3 == 2) flat.m[0] *= -1;
+        if (i % 3 > 0) flat = mat4d_mul(&flat, &turn);
+        memcpy(disc->transform, flat.m, sizeof flat.m);
+        assert_ok(tuff_renderer_set_instances(s->renderer, 0, 1, disc));
+        stage_render_again(s);
+        FOR_EACH_PIXEL(s, column, row) {
+            double outside = hypot(x_of_pixel(column) - x, y_of_pixel(row)) - 0.4, shown = outside < 0;
+            if (fabs(outside) > 0.01)
+                assert_values(color_at(s, column, row), 1e-3, shown / 2, shown / 2, shown / 2, shown);
+        }
+    }
+}
+
 static void coloured_lights_add_up_in_few_samples(void **state) {
     stage *s = stage_begin(state);
     add_square(s, lambertian(1), (vec3d){0}, 2);
@@ -448,6 +505,9 @@ int main(void) {
         ON_PATH(realtime_refines_at_rest_and_keeps_its_history_in_motion, realtime),
         ON_PATH(nothing_shadows_itself_at_any_scale, path),
         ON_PATH(nothing_shadows_itself_at_any_scale, hybrid),
+        ON_PATH(nothing_shadows_itself_far_from_its_own_origin, path),
+        ON_PATH(a_flattened_mesh_shows_and_does_not_shadow_itself, path),
+        ON_PATH(a_flattened_mesh_shows_and_does_not_shadow_itself, hybrid),
         ON_PATH(coloured_lights_add_up_in_few_samples, path),
         ON_PATH(a_light_with_an_angle_casts_a_soft_shadow, hybrid),
         ON_PATH(a_mirror_shows_the_backs_that_the_camera_culls, path),

@@ -14,7 +14,7 @@ void cull_draw(uint slice_index, uint offset) {
     gpu_draw draw = args.batch.scene.draws.at[slice.first_draw + offset];
     gpu_primitive primitive = draw.primitive.at[0];
     gpu_instance instance = args.batch.scene.instances.at[draw.instance];
-    if ((instance.flags & INSTANCE_HIDDEN) != 0u || (args.skips_triangles != 0u && primitive.shape == SHAPE_TRIANGLES)) return;
+    if ((instance.flags & INSTANCE_HIDDEN) != 0u || (args.shapes >> primitive.shape & 1u) == 0u) return;
     if (!has_flag(material_pointer(args.batch.scene, primitive.material), args.classes)) return;
 
     uint overhangs = args.phase == PHASE_BAND ? STARTS_BEFORE_BAND | ENDS_AFTER_BAND : 0u;

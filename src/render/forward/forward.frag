@@ -31,6 +31,7 @@ Surface interpolated_surface() {
     s.bulge = vec3(0);
     s.scale = 1.0; // only transmission needs it
     s.material = draw.primitive.at[0].material;
+    s.has_face = has_face;
     s.is_unlit = !has_face && is_null(draw.primitive.at[0].normals);
     return s;
 }

@@ -22,6 +22,7 @@ struct Surface {
     vec3 bulge;  // to the curved surface that the vertex normals suggest
     float scale; // of the instance, along the normal
     uint material;
+    bool has_face; // it is no line or point
     bool is_unlit; // a line or point without normals
 };
 
@@ -78,6 +79,7 @@ Surface surface_at(Element element, gpu_instance instance, mat3 corners, Hit hit
     Surface s;
     s.to_eye = to_eye;
     s.material = primitive.material;
+    s.has_face = has_face;
     s.is_unlit = is_flat && !has_face;
     s.color = interpolate(corner_colors(element), hit.weights);
 

@@ -8,7 +8,8 @@ static const kernel smooth_kernel = {"smooth ambient occlusion", TUFF_SHADER(smo
 
 bool occlusion_is_wanted(const frame *f) {
     const gpu_environment *env = &f->environment;
-    return !f->request.no_ambient_occlusion && (env->pixels || env->color[0] + env->color[1] + env->color[2] > 0);
+    return !f->request.no_ambient_occlusion && (f->scene->meshes.shapes & SHAPES_WITH_AREA) &&
+           (env->pixels || env->color[0] + env->color[1] + env->color[2] > 0);
 }
 
 tuff_address occlusion_record(frame *f, const batch *b, tuff_address visibility) {

@@ -120,7 +120,7 @@ void keep_nearest(uint place, uint id, uint key) { atomicMax(WideWords(RASTER.ta
 
 // A half, or for each sample another point of a sequence that starts there and fills the range evenly.
 float least_coverage(uint slice) {
-    if (RASTER.skips_triangles == 0u) return 0.5;
+    if (RASTER.dithers == 0u) return 0.5;
     uint sample_index = RASTER.first_sample + slice % RASTER.batch.samples;
     return float((bitfieldReverse(sample_index) ^ 0x7fffffffu) >> 16) / 65536.0 + 1.0 / 65536.0;
 }

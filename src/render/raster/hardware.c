@@ -46,20 +46,20 @@ bool hardware_describe_draw(const frame *f, uint32_t draw, uint32_t classes, ver
                                                [SHAPE_POINTS] = TUFF_TOPOLOGY_POINTS};
     const instances *set = &f->scene->instances;
     const gpu_primitive *primitive = &f->scene->meshes.primitives[set->layout.draw_primitives.items[draw]].gpu;
-    *out = (vertex_draw){topologies[primitive->shape],
+    *out = (vertex_draw){topologies[primitive->shape], primitive->shape,
                          primitive->meshlet_count * TUFF_MESHLET_ELEMENTS * (3 - primitive->shape),
                          f->scene->materials.items[primitive->material].flags};
     return (out->material_flags & classes) && !set->placed.items[set->layout.draws.items[draw].instance].hidden;
 }
 
 // Draws one world into `slice_count` slices.
-static void draw_world(frame *f, const gpu_slice *slice, uint32_t slice_count, uint32_t classes, uint32_t variant,
-                       gpu_hardware_args args) {
+static void draw_world(frame *f, const gpu_slice *slice, uint32_t slice_count, const gpu_raster_args *raster,
+                       uint32_t variant, gpu_hardware_args args) {
     bool casts_shadows = (variant & TARGET_MASK) == TARGET_SHADOW;
     for (args.draw = slice->first_draw; args.draw < slice->first_draw + slice->draw_count; args.draw++) {
         vertex_draw draw;
-        if (!hardware_describe_draw(f, args.draw, classes, &draw)) continue;
-        if (casts_shadows && draw.topology != TUFF_TOPOLOGY_TRIANGLES) continue;
+        if (!hardware_describe_draw(f, args.draw, raster->classes, &draw) || !(raster->shapes >> draw.shape & 1))
+            continue;
         tuff_graphics_desc desc = vertex_pipeline;
         desc.topology = draw.topology;
         record_graphics_pipeline(f->rec, &vertex_pipeline, (uint64_t)draw.topology << 32 | variant, desc);
@@ -77,7 +77,7 @@ void hardware_draw_vertices(frame *f, const batch *b, const gpu_raster_args *arg
         while (end < b->gpu.slice_count && b->slices[end].first_draw == first->first_draw &&
                b->slices[end].draw_count == first->draw_count)
             end++;
-        draw_world(f, first, end - pass.first_slice, args->classes, variant, pass);
+        draw_world(f, first, end - pass.first_slice, args, variant, pass);
     }
     end_pass(f);
 }

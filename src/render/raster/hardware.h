@@ -14,7 +14,7 @@ void hardware_draw_vertices(frame *f, const batch *b, const gpu_raster_args *arg
 // What the vertex pipeline needs to know of a draw.
 typedef struct vertex_draw {
     tuff_topology topology;
-    uint32_t vertex_count, material_flags;
+    uint32_t shape, vertex_count, material_flags;
 } vertex_draw;
 
 // False if the draw is hidden, or its material is of none of the classes.

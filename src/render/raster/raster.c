@@ -16,6 +16,8 @@ enum {
     ROUND_MESHLETS = 1 << 25,
     MAX_LARGE_TRIANGLES = 1 << 20,
     COUNTERS_CLEARED_TOGETHER = 32,
+    UNLAYERED = CLASS_OPAQUE | CLASS_MASKED,
+    ALL_CLASSES = UNLAYERED | CLASS_LAYERED,
 };
 
 uint32_t raster_max_slices(const frame *f) {
@@ -68,7 +70,7 @@ static void draw_classes(frame *f, const batch *b, gpu_raster_args args, uint32_
     cull_record(f, variant, on_gpu, args.counters, (uint64_t)b->gpu.slice_count * args.max_draws);
 
     bool uses_mesh_shaders = f->rasteriser == RASTERISER_MESH;
-    bool has_lines = materials_features(&f->scene->materials) & FEATURE_LINES;
+    bool has_lines = args.shapes & f->scene->meshes.shapes & SHAPES_WITHOUT_AREA;
     if (uses_mesh_shaders)
         hardware_draw_meshlets(f, &args, on_gpu, variant, meshlets);
     else
@@ -98,13 +100,14 @@ static void draw_bands(frame *f, const batch *b, gpu_raster_args args, uint32_t 
 }
 
 static void draw(frame *f, const batch *b, gpu_raster_args args, uint32_t target) {
+    if (!(args.shapes & f->scene->meshes.shapes)) return;
     args.batch = b->gpu;
     args.work_done = f->work_done;
     args.key_stride = words_per_sample(target);
     args.phase = f->request.no_culling ? PHASE_UNCULLED : PHASE_ALL;
     args.band_count = f->rasteriser == RASTERISER_VERTEX || target == TARGET_LAYERS ? 1 : cull_band_count(f, b);
     uint64_t meshlets = reserve_queues(f, b, &args);
-    if (meshlets == 0 || args.classes == 0) return;
+    if (meshlets == 0 || !(args.classes & f->scene->materials.classes)) return;
     if (args.band_count > 1)
         draw_bands(f, b, args, target, meshlets);
     else
@@ -113,38 +116,44 @@ static void draw(frame *f, const batch *b, gpu_raster_args args, uint32_t target
     if (f->rasteriser == RASTERISER_VERTEX && target != TARGET_SHADOW) draw_phase(f, b, args, target, meshlets);
 }
 
-static void clear_and_draw(frame *f, const batch *b, tuff_address memory, uint32_t target, uint32_t classes) {
+static void clear(frame *f, const batch *b, tuff_address memory, uint32_t target) {
     record_clear(f->rec, memory, batch_samples(b) * words_per_sample(target) * sizeof(uint32_t));
     if (f->counters_left > 0)
         record_barrier(f->rec);
     else
         have_counters_ready(f);
     record_lap(f->rec, "clear");
-    draw(f, b, (gpu_raster_args){.target = memory, .classes = classes}, target);
 }
 
-void raster_opaque(frame *f, const batch *b, tuff_address fragments) {
-    clear_and_draw(f, b, fragments, TARGET_VISIBILITY, CLASS_OPAQUE | CLASS_MASKED);
+void raster_opaque(frame *f, const batch *b, tuff_address fragments, uint32_t shapes) {
+    if (shapes & SHAPES_WITH_AREA) clear(f, b, fragments, TARGET_VISIBILITY);
+    draw(f, b, (gpu_raster_args){.target = fragments, .classes = UNLAYERED, .shapes = shapes}, TARGET_VISIBILITY);
 }
 
 void raster_surfaces(frame *f, const batch *b, tuff_address fragments) {
-    clear_and_draw(f, b, fragments, TARGET_VISIBILITY, CLASS_OPAQUE | CLASS_MASKED | CLASS_LAYERED);
+    clear(f, b, fragments, TARGET_VISIBILITY);
+    draw(f, b, (gpu_raster_args){.target = fragments, .classes = ALL_CLASSES, .shapes = ALL_SHAPES}, TARGET_VISIBILITY);
 }
 
 void raster_for_rays(frame *f, const batch *b, tuff_address fragments, bool with_triangles) {
-    clear_and_draw(f, b, fragments, TARGET_VISIBILITY, with_triangles ? CLASS_OPAQUE | CLASS_MASKED : 0);
-    uint32_t remaining = CLASS_LAYERED | (with_triangles ? 0 : CLASS_OPAQUE | CLASS_MASKED);
-    if (materials_features(&f->scene->materials) & FEATURE_LINES)
-        draw(f, b,
-             (gpu_raster_args){
-                 .target = fragments, .classes = remaining, .skips_triangles = 1, .first_sample = b->first_sample},
-             TARGET_VISIBILITY);
+    if (with_triangles)
+        raster_opaque(f, b, fragments, ALL_SHAPES);
+    else
+        clear(f, b, fragments, TARGET_VISIBILITY);
+    gpu_raster_args lines = {.target = fragments,
+                             .classes = with_triangles ? CLASS_LAYERED : ALL_CLASSES,
+                             .shapes = SHAPES_WITHOUT_AREA,
+                             .dithers = 1,
+                             .first_sample = b->first_sample};
+    draw(f, b, lines, TARGET_VISIBILITY);
 }
 
 void raster_shadows(frame *f, const batch *b, tuff_address keys) {
-    clear_and_draw(f, b, keys, TARGET_SHADOW, CLASS_OPAQUE | CLASS_MASKED | CLASS_LAYERED);
+    clear(f, b, keys, TARGET_SHADOW);
+    draw(f, b, (gpu_raster_args){.target = keys, .classes = ALL_CLASSES, .shapes = SHAPES_WITH_AREA}, TARGET_SHADOW);
 }
 
 void raster_layers(frame *f, const batch *b, gpu_layers layers, tuff_address opaque) {
-    draw(f, b, (gpu_raster_args){.target = opaque, .layers = layers, .classes = CLASS_LAYERED}, TARGET_LAYERS);
+    draw(f, b, (gpu_raster_args){.target = opaque, .layers = layers, .classes = CLASS_LAYERED, .shapes = ALL_SHAPES},
+         TARGET_LAYERS);
 }

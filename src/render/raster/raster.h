@@ -7,10 +7,10 @@
 // The most slices whose meshlets are sure to fit the queues.
 uint32_t raster_max_slices(const frame *f);
 
-// Each of these four clears its target first.
+// These four clear their target first.
 
-// The nearest fragments that are not layered.
-void raster_opaque(frame *f, const batch *b, tuff_address fragments);
+// The nearest fragments of the `shapes` that are not layered. SHAPES_WITHOUT_AREA alone are added to what is there.
+void raster_opaque(frame *f, const batch *b, tuff_address fragments, uint32_t shapes);
 
 // The nearest fragments of any material whose alpha is at least a half.
 void raster_surfaces(frame *f, const batch *b, tuff_address fragments);

@@ -30,26 +30,6 @@ typedef struct builder {
     bool out_of_memory;
 } builder;
 
-box3d box_transform(const box3d *box, const mat4d *transform) {
-    if (box3d_is_empty(box)) return *box;
-    const double low[3] = {box->min.x, box->min.y, box->min.z}, high[3] = {box->max.x, box->max.y, box->max.z};
-    box3d result = {mat4d_column(transform, 3), mat4d_column(transform, 3)};
-    for (size_t i = 0; i < 3; i++) {
-        vec3d from = vec3d_scale(mat4d_column(transform, i), low[i]),
-              to = vec3d_scale(mat4d_column(transform, i), high[i]);
-        result = (box3d){vec3d_add(result.min, vec3d_min(from, to)), vec3d_add(result.max, vec3d_max(from, to))};
-    }
-    return result;
-}
-
-void box_merge(box3d *box, const box3d *other) {
-    *box = (box3d){vec3d_min(box->min, other->min), vec3d_max(box->max, other->max)};
-}
-
-double box_diagonal(const box3d *box) {
-    return box3d_is_empty(box) ? 0 : vec3d_length(vec3d_sub(box->max, box->min));
-}
-
 static tuff_status list_primitives(builder *b, const tuff_scene *scene) {
     size_t total = 1, target_total = 1;
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
@@ -93,16 +73,10 @@ static tuff_status find_meshlets(builder *b) {
     return status;
 }
 
-static bool box_holds_sphere(const box3d *box, const tuff_meshlet *meshlet) {
-    vec3d center = vec3d_load_floats(meshlet->center);
-    vec3d room = vec3d_min(vec3d_sub(center, box->min), vec3d_sub(box->max, center));
-    return room.x >= meshlet->radius && room.y >= meshlet->radius && room.z >= meshlet->radius;
-}
-
 static void measure_bounds(resident_primitive *primitive, const tuff_primitive *source, const tuff_meshlets *meshlets) {
     primitive->box = box3d_empty();
     for (const tuff_meshlet *m = meshlets->meshlets; m < meshlets->meshlets + meshlets->meshlet_count; m++) {
-        if (box_holds_sphere(&primitive->box, m)) continue;
+        if (box3d_holds_sphere(&primitive->box, vec3d_load_floats(m->center), m->radius)) continue;
         for (uint32_t i = 0; i < m->vertex_count; i++)
             box3d_add(&primitive->box,
                       vec3d_load_floats(&source->positions[3 * (size_t)meshlets->vertices[m->first_vertex + i]]));
@@ -226,9 +200,10 @@ static tuff_status describe_primitives(builder *b, resident_mesh *mesh) {
                                          .material = source->material,
                                          .vertex_count = source->vertex_count};
         primitive->pose = (gpu_pose_args){.target_count = source->target_count, .influences = source->influences};
+        b->out->shapes |= 1u << source->shape;
         measure_bounds(primitive, source, b->meshlets[i]);
         TUFF_TRY(measure_poses(primitive, source));
-        box_merge(&mesh->box, &primitive->box);
+        box3d_merge(&mesh->box, &primitive->box);
         mesh->joint_count = TUFF_MAX(mesh->joint_count, primitive->joint_count);
         mesh->target_count = TUFF_MAX(mesh->target_count, source->target_count);
     }

@@ -28,6 +28,7 @@ typedef struct geometry {
     resident_mesh *meshes;
     resident_primitive *primitives;
     uint32_t mesh_count, primitive_count;
+    uint32_t shapes; // a bit for each SHAPE_ that some primitive has
     tuff_memory primitive_table;
     TUFF_ARRAY(tuff_memory) arrays;
 } geometry;
@@ -35,9 +36,5 @@ typedef struct geometry {
 // `scene` has been checked. Call geometry_free after a failure too.
 tuff_status geometry_create(tuff_device *device, const tuff_scene *scene, geometry *out);
 void geometry_free(tuff_device *device, geometry *meshes);
-
-box3d box_transform(const box3d *box, const mat4d *transform);
-void box_merge(box3d *box, const box3d *other);
-double box_diagonal(const box3d *box); // 0 if it is empty
 
 #endif

@@ -11,6 +11,7 @@ static const kernel place_kernel = {"place instances", TUFF_SHADER(place_comp_sp
 
 // Changed rows closer than this go up in one piece.
 enum { MAX_ROW_GAP = 16 };
+enum { MAX_INSTANCES = 1 << 24 };
 
 void instances_free(tuff_device *device, instances *set) {
     for (size_t i = 0; i < set->placed.count; i++) pose_destroy(device, set->placed.items[i].posed);
@@ -58,7 +59,7 @@ static void replace(tuff_device *device, instances *set, const geometry *meshes,
     *placed = (placed_mesh){
         mat4d_load(source->transform), box3d_empty(), posed, source->mesh, source->world, source->hidden, old.changed};
     box3d local = posed ? pose_set(posed, meshes, source) : meshes->meshes[source->mesh].box;
-    if (!placed->hidden) placed->box = box_transform(&local, &placed->transform);
+    if (!placed->hidden) placed->box = box3d_transform(&local, &placed->transform);
 
     if (old.mesh != placed->mesh || old.world != placed->world || old.posed != posed)
         worlds_note_replaced(&set->layout, index);
@@ -71,8 +72,7 @@ static void replace(tuff_device *device, instances *set, const geometry *meshes,
 tuff_status instances_set(tuff_device *device, instances *set, const geometry *meshes, uint32_t first, uint32_t count,
                           const tuff_instance *sources) {
     size_t end = (size_t)first + count;
-    if (end > MAX_WORLD_MESHLETS / 4)
-        return TUFF_FAIL(TUFF_ERROR_LIMIT, "%zu instances; the limit is %u", end, MAX_WORLD_MESHLETS / 4);
+    if (end > MAX_INSTANCES) return TUFF_FAIL(TUFF_ERROR_LIMIT, "%zu instances; the limit is %d", end, MAX_INSTANCES);
     for (uint32_t i = 0; i < count; i++) TUFF_TRY(check_source(meshes, first + i, &sources[i]));
     if (!TUFF_ARRAY_RESERVE(&set->placed, end) || !TUFF_ARRAY_RESERVE(&set->rows, end) ||
         !TUFF_ARRAY_RESERVE(&set->changed, end))
@@ -107,7 +107,7 @@ tuff_status instances_hide(instances *set, uint32_t index) {
 
 static void choose_origin(instances *set) {
     box3d box = worlds_box(&set->layout);
-    double size = box_diagonal(&box), step = size > 0 ? exp2(ceil(log2(4 * size))) : INFINITY;
+    double size = box3d_diagonal(&box), step = size > 0 ? exp2(ceil(log2(4 * size))) : INFINITY;
     vec3d origin = {0};
     if (size > 0) {
         vec3d steps = vec3d_scale(box3d_center(&box), 1 / step);

@@ -104,8 +104,8 @@ static box3d posed_box(const pose *posed, const resident_primitive *primitive) {
     for (size_t joint = 0; joint < primitive->joint_count; joint++) {
         mat4d matrix = mat4d_load_floats(&posed->values[16 * joint]);
         box3d moved = grown(&primitive->joint_boxes[joint], reach);
-        moved = box_transform(&moved, &matrix);
-        box_merge(&box, &moved);
+        moved = box3d_transform(&moved, &matrix);
+        box3d_merge(&box, &moved);
     }
     return box;
 }
@@ -122,7 +122,7 @@ box3d pose_set(pose *posed, const geometry *meshes, const tuff_instance *instanc
     box3d box = box3d_empty();
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         box3d part = posed_box(posed, &meshes->primitives[mesh->first_primitive + i]);
-        box_merge(&box, &part);
+        box3d_merge(&box, &part);
     }
     return box;
 }

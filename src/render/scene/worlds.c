@@ -36,7 +36,7 @@ size_t worlds_place(const worlds *layout, uint32_t id) {
 
 box3d worlds_box(const worlds *layout) {
     box3d box = box3d_empty();
-    for (size_t i = 0; i < layout->list.count; i++) box_merge(&box, &layout->list.items[i].box);
+    for (size_t i = 0; i < layout->list.count; i++) box3d_merge(&box, &layout->list.items[i].box);
     return box;
 }
 
@@ -61,7 +61,7 @@ void worlds_note_moved(worlds *layout, uint32_t instance, uint32_t id, const box
     home->box_is_stale |=
         lets_go(home->box.max, old_box->max, new_box->max) ||
         lets_go(vec3d_scale(home->box.min, -1), vec3d_scale(old_box->min, -1), vec3d_scale(new_box->min, -1));
-    box_merge(&home->box, new_box);
+    box3d_merge(&home->box, new_box);
 }
 
 // The instance's world must be the last one, or a later one.
@@ -87,7 +87,7 @@ static tuff_status append(worlds *layout, const geometry *meshes, const placed_m
         home->draw_count++;
         home->meshlet_count += primitive->gpu.meshlet_count;
     }
-    box_merge(&home->box, &placed->box);
+    box3d_merge(&home->box, &placed->box);
     layout->most_meshlets = TUFF_MAX(layout->most_meshlets, home->meshlet_count);
     return TUFF_OK;
 }
@@ -130,7 +130,7 @@ tuff_status worlds_update(tuff_device *device, worlds *layout, const geometry *m
         if (!home->box_is_stale) continue;
         home->box = box3d_empty();
         for (uint32_t draw = home->first_draw; draw < home->first_draw + home->draw_count; draw++)
-            box_merge(&home->box, &placed[layout->draws.items[draw].instance].box);
+            box3d_merge(&home->box, &placed[layout->draws.items[draw].instance].box);
         home->box_is_stale = false;
     }
     return TUFF_OK;

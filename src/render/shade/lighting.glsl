@@ -101,7 +101,7 @@ vec3 finite(vec3 color) { return mix(min(color, 1e30), vec3(0), isnan(color)); }
 vec3 shade_opaque(Surface s, Material m, uint slice, uvec2 pixel, float depth) {
     if (m.is_unlit) return unlit_color(m);
     Lobes lobes = lobes_of(m, s.to_eye, SHADE.lighting.environment);
-    return finite(light_surface(s, m, lobes, slice, pixel, screen_occlusion(slice, pixel, depth)));
+    return finite(light_surface(s, m, lobes, slice, pixel, s.has_face ? screen_occlusion(slice, pixel, depth) : 1.0));
 }
 
 #endif

@@ -28,10 +28,14 @@ static mat4d frame_along(vec3d forward) {
     return mat4d_from_columns(right, vec3d_cross(forward, right), forward, (vec3d){0});
 }
 
-static void add_map(shadow_plan *plan, const view *seen, const mat4d *axes, vec3d eye, double focal,
+// `middle` is what the map is centred on, in units of the focal length.
+static void add_map(shadow_plan *plan, const view *seen, const mat4d *axes, vec3d eye, double focal, vec3d middle,
                     bool orthographic) {
-    double middle = 0.5 * plan->size;
-    view light = {.pinhole = {.fx = focal, .fy = focal, .cx = middle, .cy = middle, .orthographic = orthographic},
+    view light = {.pinhole = {.fx = focal,
+                              .fy = focal,
+                              .cx = 0.5 * plan->size - round(middle.x * focal),
+                              .cy = 0.5 * plan->size - round(middle.y * focal),
+                              .orthographic = orthographic},
                   .world = seen->world};
     vec3d_store(light.pinhole.eye, eye);
     vec3d_store(light.pinhole.right, mat4d_column(axes, 0));
@@ -59,17 +63,20 @@ static double wider_side(const box3d *box) {
     return fmax(box->max.x - box->min.x, box->max.y - box->min.y);
 }
 
+// Few sizes, and whole texels, keep edges still while things move.
+static double rounded_side(double side) {
+    return exp2(ceil(4 * log2(side)) / 4);
+}
+
 static void add_cascade(shadow_plan *plan, const view *seen, const mat4d *axes, const box3d *whole, box3d part) {
     part = (box3d){vec3d_max(part.min, whole->min), vec3d_min(part.max, whole->max)};
-    double diagonal = box_diagonal(whole), side = wider_side(&part);
+    double diagonal = box3d_diagonal(whole), side = wider_side(&part);
     // Views that see most of the world share one map of all of it.
     if (!(side > 0 && side < 0.5 * wider_side(whole))) part = *whole;
-    // Few sizes, and whole texels, keep edges still while the camera moves.
-    side = exp2(ceil(4 * log2(fmax(wider_side(&part), 1e-6 * diagonal))) / 4);
-    double texel = side / (plan->size - 2 * MARGIN);
+    double texel = rounded_side(fmax(wider_side(&part), 1e-6 * diagonal)) / (plan->size - 2 * MARGIN);
     vec3d middle = box3d_center(&part);
     vec3d eye = {round(middle.x / texel) * texel, round(middle.y / texel) * texel, whole->min.z - 0.01 * diagonal};
-    add_map(plan, seen, axes, mat4d_point(axes, eye), 1 / texel, true);
+    add_map(plan, seen, axes, mat4d_point(axes, eye), 1 / texel, (vec3d){0}, true);
 }
 
 // False only if it is known that the view shows nothing nearer than `depth`.
@@ -104,19 +111,37 @@ bool shadow_plan_directional(const frame *f, const view *seen, shadow_plan *plan
     plan->cascades = cascade_count(f, seen, nearest, farthest);
     size_t count = (size_t)set->directional_count * plan->cascades;
     plan->size = map_size(f, 2, 4096, count);
-    if (box_diagonal(&seen->world.box) == 0) return true;
+    if (box3d_diagonal(&seen->world.box) == 0) return true;
     if (!TUFF_ARRAY_RESERVE(&plan->slices, count)) return false;
 
     for (uint32_t i = 0; i < set->count && plan->slices.count < count; i++) {
         if (set->rows[i].kind != LIGHT_DIRECTIONAL) continue;
         mat4d axes = frame_along(vec3d_normalize(vec3d_load(set->sources[i].direction))),
               to_light = mat4d_inverse(&axes);
-        box3d whole = box_transform(&seen->world.box, &to_light);
+        box3d whole = box3d_transform(&seen->world.box, &to_light);
         for (uint32_t cascade = 0; cascade < plan->cascades; cascade++)
             add_cascade(plan, seen, &axes, &whole,
                         frustum_box(f, &seen->pinhole, &to_light, nearest, farthest / pow(CASCADE_RATIO, cascade)));
     }
     return true;
+}
+
+// The greatest x / z, within +-`limit`, of the points in front of the eye of a box that reaches up to `x`.
+static double greatest_slope(double x, const box3d *box, double limit) {
+    double z = x > 0 ? box->min.z : box->max.z;
+    return z > 0 ? fmin(fmax(x / z, -limit), limit) : limit;
+}
+
+// A map of the slopes up to `limit`. From a distant light the world fills few of them, and the map narrows to those.
+static void add_local_map(shadow_plan *plan, const view *seen, const mat4d *axes, vec3d eye, double limit) {
+    const double narrowest = 1e-3; // floats still tell its texels apart
+    mat4d to_light = mat4d_inverse(axes);
+    box3d box = {vec3d_sub(seen->world.box.min, eye), vec3d_sub(seen->world.box.max, eye)};
+    box = box3d_transform(&box, &to_light);
+    box3d slopes = {{-greatest_slope(-box.min.x, &box, limit), -greatest_slope(-box.min.y, &box, limit), 0},
+                    {greatest_slope(box.max.x, &box, limit), greatest_slope(box.max.y, &box, limit), 0}};
+    double side = fmin(rounded_side(fmax(wider_side(&slopes), narrowest)), 2 * limit);
+    add_map(plan, seen, axes, eye, (plan->size - 2 * MARGIN) / side, box3d_center(&slopes), false);
 }
 
 bool shadow_plan_local(const frame *f, const view *seen, shadow_plan *plan) {
@@ -133,7 +158,7 @@ bool shadow_plan_local(const frame *f, const view *seen, shadow_plan *plan) {
             bool is_cone = light->shadow_faces == 1;
             mat4d axes = frame_along(is_cone ? vec3d_normalize(vec3d_load_floats(light->direction)) : faces[face]);
             double slope = is_cone ? tan(fmax(set->sources[i].outer_cone, 1e-3)) : 1;
-            add_map(plan, seen, &axes, vec3d_load_floats(light->position), (0.5 * plan->size - MARGIN) / slope, false);
+            add_local_map(plan, seen, &axes, vec3d_load_floats(light->position), slope);
         }
     }
     return true;

@@ -100,6 +100,10 @@ SHARED_STRUCT(gpu_pyramid) {
 #define PHASE_UNCULLED 2u
 #define PHASE_IDS 3u // without 64-bit atomics, all depths go in first and ids after them
 
+#define SHAPES_WITH_AREA (1u << SHAPE_TRIANGLES)
+#define SHAPES_WITHOUT_AREA (1u << SHAPE_LINES | 1u << SHAPE_POINTS)
+#define ALL_SHAPES (SHAPES_WITH_AREA | SHAPES_WITHOUT_AREA)
+
 // Each slice has this many splits: the depths between its bands, from -infinity to infinity.
 #define MAX_SPLITS 9u
 
@@ -118,8 +122,9 @@ SHARED_STRUCT(gpu_raster_args) {
     gpu_pyramid pyramid;
     uint large_capacity, max_draws, classes, phase;
     uint band, band_count, key_stride;
-    // For traced modes: only lines and points, which a share of the samples see if they are blended.
-    uint skips_triangles, first_sample, unused;
+    uint shapes; // a bit for each SHAPE_ that is drawn
+    // For traced modes, where a share of the samples see a blended line or point.
+    uint dithers, first_sample;
 };
 
 // The part of a pass that one draw of the graphics pipeline covers.

@@ -111,9 +111,14 @@ SHARED_STRUCT(gpu_trace_args) {
     uint queue, unused;
 };
 
-SHARED_STRUCT(gpu_index_args) {
+// The VARIANT of triangle_list.comp.
+#define LIST_INDICES 0u
+#define LIST_CORNERS 1u // in the world, but with x negated if the instance is mirrored, which keeps their winding
+
+SHARED_STRUCT(gpu_triangle_list_args) {
     Primitives primitive;
-    Words indices;
+    Words target;
+    gpu_instance instance; // for corners
 };
 
 SHARED_STRUCT(gpu_weigh_args) {

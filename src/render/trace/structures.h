@@ -1,4 +1,4 @@
-// Acceleration structures: a BLAS for each mesh and each posed instance, and a TLAS for each world.
+// Acceleration structures: a BLAS for each mesh, or for an instance that cannot share it, and a TLAS for each world.
 #ifndef TUFF_RENDER_TRACE_STRUCTURES_H
 #define TUFF_RENDER_TRACE_STRUCTURES_H
 
@@ -10,18 +10,23 @@ typedef struct traced_mesh {
     tuff_blas blas;
 } traced_mesh;
 
-typedef struct traced_pose {
+// The BLAS of an instance that is posed or baked. A baked one has its transform applied to its corners.
+typedef struct own_blas {
     tuff_blas blas;
-    uint64_t memory_id, revision; // of the pose that it was built from
-} traced_pose;
+    tuff_memory corners; // if it is baked
+    // What it was built from.
+    uint32_t mesh;
+    uint64_t pose_id, pose_revision;
+    gpu_instance row;
+} own_blas;
 
 typedef struct structures {
     traced_mesh *meshes;
     uint32_t mesh_count;
-    tuff_address *indices;         // for each primitive
-    bool *any_hit;                 // for each primitive, as its BLASes were built
-    TUFF_ARRAY(traced_pose) poses; // for each instance
-    TUFF_ARRAY(tuff_tlas) worlds;  // in the order of the scene's
+    tuff_address *indices;        // for each primitive
+    bool *any_hit;                // for each primitive, as its BLASes were built
+    TUFF_ARRAY(own_blas) own;     // for each instance
+    TUFF_ARRAY(tuff_tlas) worlds; // in the order of the scene's
 } structures;
 
 // Also what a failed update needs.
