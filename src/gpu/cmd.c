@@ -56,6 +56,9 @@ static void destroy(tuff_device *device, tuff_cmd *cmd) {
 }
 
 void gpu_cmds_destroy_all(tuff_device *device) {
+    for (size_t i = 0; i < GPU_QUEUE_COUNT && !device->lost; i++)
+        for (tuff_cmd *last = device->queues[i].first_running; last; last = last->next)
+            if (last->zones.id) gpu_profile_report(last);
     for (tuff_cmd *cmd = device->all_lists, *next; cmd; cmd = next) {
         next = cmd->next_of_device;
         destroy(device, cmd);

@@ -69,7 +69,13 @@ TEST(markers_become_nested_zones_and_the_backlog_a_plot) {
     assert_string_equal(calls, "graphics: frame(shadows()post())ui()");
     assert_false(has_gone_back);
     assert_int_equal(largest_backlog, 5);
+
+    cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_GRAPHICS);
+    tuff_cmd_begin_marker(cmd, "last");
+    tuff_cmd_end_marker(cmd);
+    assert_ok(tuff_submit(cmd).status);
     test_gpu_destroy(gpu);
+    assert_non_null(strstr(calls, "ui()last()"));
 }
 
 int main(void) {
