@@ -27,11 +27,19 @@ function(tuff_install_program name)
   install(TARGETS ${name})
 endfunction()
 
+# It keeps the checkout's layout, so that its links work.
+function(tuff_install_manual)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_INSTALL_DOCDIR ${CMAKE_INSTALL_DATAROOTDIR}/doc/tuff) # or it would replace the other project's files
+  endif()
+  install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
+  install(DIRECTORY docs examples include TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
+endfunction()
+
 function(tuff_install_package)
   set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/tuff)
   install(DIRECTORY include/tuff TYPE INCLUDE)
-  install(FILES CHANGELOG.md LICENSE TYPE DOC)
-  install(DIRECTORY docs/ TYPE DOC)
+  tuff_install_manual()
   install(EXPORT tuff NAMESPACE tuff:: FILE tuffTargets.cmake DESTINATION ${destination})
   tuff_find_shader_tools()
   cmake_path(GET TUFF_GLSLANG PARENT_PATH glslang_dir)
