@@ -12,6 +12,7 @@
 #   make archive    the same, packed as build/tuff-bundle.tar.xz
 #
 # With TOOLCHAIN= (empty), the system's own compilers and libraries are used instead of conda-forge's.
+# CONFIGURE="-DNAME=VALUE ..." goes to CMake.
 
 TOOLCHAIN ?= .toolchain
 PREFIX ?= /usr/local
@@ -20,10 +21,10 @@ JOBS ?= $(shell nproc)
 ifneq ($(TOOLCHAIN),)
 ROOT = $(if $(filter /%,$(TOOLCHAIN)),,$(CURDIR)/)$(TOOLCHAIN)
 RUN = PATH="$(ROOT)/bin:$$PATH" CC=gcc CXX=g++
-CONFIGURE += -DCMAKE_PREFIX_PATH="$(ROOT)"
+override CONFIGURE += -DCMAKE_PREFIX_PATH="$(ROOT)"
 endif
 ifdef WERROR
-CONFIGURE += -DTUFF_WERROR=$(WERROR)
+override CONFIGURE += -DTUFF_WERROR=$(WERROR)
 endif
 BUILD = $(RUN) cmake --build --preset release -j $(JOBS)
 

@@ -41,7 +41,6 @@ function(tuff_install_package)
   install(DIRECTORY include/tuff TYPE INCLUDE)
   tuff_install_manual()
   install(EXPORT tuff NAMESPACE tuff:: FILE tuffTargets.cmake DESTINATION ${destination})
-  tuff_find_shader_tools()
   cmake_path(GET TUFF_GLSLANG PARENT_PATH glslang_dir)
   cmake_path(GET TUFF_SPIRV_VAL PARENT_PATH spirv_val_dir)
   configure_package_config_file(cmake/tuffConfig.cmake.in tuffConfig.cmake

@@ -6,19 +6,19 @@
 
 set(TUFF_SHADER_INCLUDE_DIR ${CMAKE_CURRENT_LIST_DIR}/../include/tuff/shaders CACHE INTERNAL "")
 
-# An installed Tuff falls back to the tools that it was built with.
+# An installed Tuff prefers the tools that it was built with: a glslang before 16.3 cannot #include <tuff.glsl>.
 function(tuff_find_shader_tools)
-  find_program(TUFF_GLSLANG NAMES glslang glslangValidator PATHS ${TUFF_SHADER_TOOL_DIRS})
-  find_program(TUFF_SPIRV_VAL spirv-val PATHS ${TUFF_SHADER_TOOL_DIRS})
-  if(NOT TUFF_GLSLANG OR NOT TUFF_SPIRV_VAL)
-    message(FATAL_ERROR "Compiling shaders needs glslang and spirv-val on PATH. Debian and Ubuntu have them in "
-                        "glslang-tools and spirv-tools, and conda-forge in glslang and spirv-tools.")
-  endif()
+  find_program(TUFF_GLSLANG glslang HINTS ${TUFF_SHADER_TOOL_DIRS})
+  find_program(TUFF_SPIRV_VAL spirv-val HINTS ${TUFF_SHADER_TOOL_DIRS})
 endfunction()
 
 function(tuff_add_shaders target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "VARIANT" "DEFINES;INCLUDES")
   tuff_find_shader_tools()
+  if(NOT TUFF_GLSLANG OR NOT TUFF_SPIRV_VAL)
+    message(FATAL_ERROR "Compiling shaders needs glslang 16.3 or later and spirv-val on PATH. conda-forge has them in "
+                        "glslang and spirv-tools.")
+  endif()
   list(TRANSFORM arg_DEFINES PREPEND -D)
   list(TRANSFORM arg_INCLUDES PREPEND -I)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_shaders)

@@ -17,7 +17,7 @@ static tuff_status draw(tuff_device *gpu, tuff_swapchain swapchain, SDL_Window *
     SDL_GetWindowSizeInPixels(window, &width, &height);
     tuff_swapchain_resize(gpu, swapchain, (uint32_t)width, (uint32_t)height);
     tuff_frame frame;
-    tuff_status status = tuff_swapchain_acquire(gpu, swapchain, 20000000, &frame); // a hidden one must not stop both
+    tuff_status status = tuff_swapchain_acquire(gpu, swapchain, 20000000, &frame); // a hidden one may give none
     if (status != TUFF_OK) return status;
     tuff_cmd *cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_GRAPHICS);
     tuff_cmd_begin_pass(cmd, &(tuff_pass_desc){.colors = {{frame.texture, .clear = {red, 0.216f, 1 - red, 1}}}});
@@ -35,7 +35,9 @@ int main(void) {
         windows[i] = SDL_CreateWindow(i ? "Orange" : "Blue", 320, 240, SDL_WINDOW_RESIZABLE);
         if (!windows[i]) return fprintf(stderr, "%s\n", SDL_GetError()), 1;
         SDL_SetWindowPosition(windows[i], 40 + 360 * i, 40);
-        swapchains[i] = tuff_swapchain_create(gpu, &(tuff_swapchain_desc){.window = native_window(windows[i])});
+        // In FIFO mode, a hidden Wayland window could stop both.
+        tuff_swapchain_desc desc = {.window = native_window(windows[i]), .mode = TUFF_PRESENT_MAILBOX};
+        swapchains[i] = tuff_swapchain_create(gpu, &desc);
         if (!swapchains[i].id) return fprintf(stderr, "%s\n", tuff_last_error()), 1;
     }
     for (bool is_done = false; !is_done;) {

@@ -10,7 +10,7 @@ prefix=$(realpath "$prefix")
 
 # Prints the programs and libraries in the folder.
 binaries() {
-    find "$folder/bin" "$folder/lib" -maxdepth 1 -type f
+    find "$folder"/{bin,lib*} -maxdepth 1 -type f
 }
 
 # Adds libraries that are opened at run time, which no program names.
@@ -24,6 +24,7 @@ add_parts() {
             cp -L "$prefix"/lib/lib{EGL.so.1,GLdispatch.so.0} "$folder/lib/glvnd"
             ;;
         windows) cp -L "$prefix/lib/libglfw.so.3" "$folder/lib" ;;
+        shader_tools) install -D -t "$folder/libexec" "$prefix"/bin/{glslang,spirv-val} ;;
         lavapipe) cp -L "$prefix/lib/libvulkan_lvp.so" "$folder/lib" ;;
         denoiser) cp -L "$prefix"/lib/libOpenImageDenoise{.so.2,_device_cpu.so.*} "$folder/lib" ;;
         validation)
