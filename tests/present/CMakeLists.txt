@@ -19,3 +19,5 @@ tuff_add_test(present_windows SOURCES windows.c LIBRARIES tuff_desktop tuff_test
 add_dependencies(test_present_windows example_window example_two_windows tuff_cli)
 tuff_add_test(present_viewer SOURCES viewer.c LIBRARIES tuff_desktop m)
 add_dependencies(test_present_viewer demo_model tuff_cli)
+tuff_add_test(present_wayland SOURCES wayland.c LIBRARIES tuff_desktop)
+add_dependencies(test_present_wayland example_window example_two_windows tuff_cli)

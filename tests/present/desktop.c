@@ -32,17 +32,20 @@ void desktop_pause(uint32_t polls, const char *condition) {
     tuff_os_sleep_ns(POLL_NS);
 }
 
+void desktop_start_server(const char *name, const char *const *arguments, program *run) {
+    if (program_start(&(program_desc){name, .on_path = true, .arguments = arguments}, run) == TUFF_OK) return;
+    const char *ci = getenv("CI");
+    program_free(run);
+    if (ci && strcmp(ci, "true") == 0) fail_msg("%s", tuff_last_error());
+    print_message("skipped: %s\n", tuff_last_error());
+    skip();
+}
+
 // The server picks a free display and prints its number. It ends with its last client, even if the test crashes.
-static void start_server(void) {
+static void start_xvfb(void) {
     const char *const arguments[] = {"-displayfd", "1",   "-screen",    "0", "800x800x24",
                                      "-nolisten",  "tcp", "-terminate", NULL};
-    if (program_start(&(program_desc){"Xvfb", .on_path = true, .arguments = arguments}, &server) != TUFF_OK) {
-        const char *ci = getenv("CI");
-        program_free(&server);
-        if (ci && strcmp(ci, "true") == 0) fail_msg("%s", tuff_last_error());
-        print_message("skipped: %s\n", tuff_last_error());
-        skip();
-    }
+    desktop_start_server("Xvfb", arguments, &server);
     desktop_await(strchr(text_of(&server, 0), '\n') || !program_is_running(&server));
     if (!program_is_running(&server)) fail_msg("Xvfb ended: %s", text_of(&server, 1));
     char name[32];
@@ -58,11 +61,11 @@ static void start_server(void) {
 
 xcb_connection_t *desktop(void) {
     require_device();
-    if (!connection) start_server();
+    if (!connection) start_xvfb();
     return connection;
 }
 
-static void end(program *run, int signal_number) {
+void desktop_end(program *run, int signal_number) {
     if (run->id && !run->out) {
         kill(run->id, signal_number);
         program_finish(run);
@@ -72,12 +75,12 @@ static void end(program *run, int signal_number) {
 
 void desktop_close(void) {
     if (connection) xcb_disconnect(connection);
-    end(&server, SIGTERM);
+    desktop_end(&server, SIGTERM);
 }
 
 const program *desktop_launch(const char *name, const char *const *arguments) {
     desktop();
-    end(&launched, SIGKILL);
+    desktop_end(&launched, SIGKILL);
     // Xlib keeps its locale tables for good, and they would count as leaks once GLFW or SDL had unloaded it.
     const char *const variables[] = {"TUFF_VALIDATION=1",
 #ifdef __SANITIZE_ADDRESS__
@@ -90,8 +93,17 @@ const program *desktop_launch(const char *name, const char *const *arguments) {
 }
 
 int desktop_after_each(void **state) {
-    end(&launched, SIGKILL);
+    desktop_end(&launched, SIGKILL);
     return driver_leave_folder(state);
+}
+
+// With no listener, as in the examples, the validation layer prints to standard output.
+void desktop_assert_quiet(const char *expected_error) {
+    if (strstr(desktop_printed(0), "Validation")) fail_msg("%s", desktop_printed(0));
+    const char *printed = desktop_printed(1), *error = strstr(printed, "tuff: error");
+    if (expected_error) assert_contains(error ? error : "", expected_error);
+    if (expected_error && error) error = strstr(error + 1, "tuff: error");
+    if (error || strstr(printed, "tuff: warning")) fail_msg("%s", printed);
 }
 
 void desktop_quit(xcb_window_t window, const char *expected_error) {
@@ -99,13 +111,9 @@ void desktop_quit(xcb_window_t window, const char *expected_error) {
     for (uint32_t polls = 0; polls < MOST_POLLS && program_is_running(&launched); polls++) tuff_os_sleep_ns(POLL_NS);
     assert_false(program_is_running(&launched));
     assert_int_equal(program_finish(&launched), TUFF_OK);
-    const char *error = strstr(launched.err, "tuff: error");
-    if (expected_error) assert_contains(error ? error : "", expected_error);
-    if (expected_error && error) error = strstr(error + 1, "tuff: error");
-    // With no listener, as in the examples, the validation layer prints to standard output.
-    if (launched.status || error || strstr(launched.err, "tuff: warning") || strstr(launched.out, "Validation"))
-        fail_msg("it ended with status %d:\n%s%s", launched.status, launched.err, launched.out);
-    end(&launched, 0);
+    if (launched.status) fail_msg("it ended with status %d:\n%s%s", launched.status, launched.err, launched.out);
+    desktop_assert_quiet(expected_error);
+    desktop_end(&launched, 0);
 }
 
 static xcb_atom_t atom(const char *name) {
@@ -129,7 +137,7 @@ static bool is_shown_as(xcb_window_t window, const char *part_of_title) {
     return is_shown && strstr(title, part_of_title);
 }
 
-static xcb_window_t window_titled(const char *part) {
+xcb_window_t desktop_window_titled(const char *part) {
     xcb_query_tree_reply_t *tree = xcb_query_tree_reply(connection, xcb_query_tree(connection, root), NULL);
     xcb_window_t found = XCB_NONE;
     for (int i = 0; tree && i < xcb_query_tree_children_length(tree); i++)
@@ -140,7 +148,7 @@ static xcb_window_t window_titled(const char *part) {
 
 xcb_window_t desktop_find(const char *part_of_title) {
     for (uint32_t polls = 0;; polls++) {
-        xcb_window_t window = window_titled(part_of_title);
+        xcb_window_t window = desktop_window_titled(part_of_title);
         if (window) return window;
         desktop_pause(polls, part_of_title);
     }

@@ -13,12 +13,19 @@ enum { DESKTOP_LEFT = 1, DESKTOP_RIGHT = 3, DESKTOP_WHEEL_UP = 4, DESKTOP_ESCAPE
 xcb_connection_t *desktop(void);
 void desktop_close(void);
 
+// For a further display server, whose absence counts like Xvfb's. Ending one that was never started does nothing.
+void desktop_start_server(const char *name, const char *const *arguments, program *run);
+void desktop_end(program *run, int signal_number);
+
 // Starts a program on it with validation on. `arguments` ends with NULL. The teardown ends what a failed test leaves.
 const program *desktop_launch(const char *name, const char *const *arguments);
 int desktop_after_each(void **state);
 #define DESKTOP_TEST(test) cmocka_unit_test_setup_teardown(test, driver_enter_folder, desktop_after_each)
 
-// Presses Escape, and expects status 0 and no warnings, nor any error but `expected_error`, which may be NULL.
+// It has printed no warning, nor any error but `expected_error`, which may be NULL.
+void desktop_assert_quiet(const char *expected_error);
+
+// Presses Escape, and expects status 0 and the same.
 void desktop_quit(xcb_window_t window, const char *expected_error);
 
 // Polls until the condition holds. The limit is only there to end a test that would hang.
@@ -29,7 +36,8 @@ void desktop_pause(uint32_t polls, const char *condition);
 // What the launched program has printed so far: 0 is standard output. It lasts until the next call.
 const char *desktop_printed(int stream);
 
-// Waits for a window whose title holds the text.
+// A window whose title holds the text. The first gives XCB_NONE if there is none, and the second waits.
+xcb_window_t desktop_window_titled(const char *part);
 xcb_window_t desktop_find(const char *part_of_title);
 
 void desktop_resize(xcb_window_t window, uint32_t width, uint32_t height);
