@@ -5,8 +5,7 @@
 //         while (bench_repeat(b, 100)) {
 //             uint64_t start = tuff_os_now_ns();
 //             TUFF_TRY(copy(size));
-//             bench_record(b, &(bench_figure){"tuff", BENCH_GB_PER_S, .items = size, .target = 10},
-//             bench_since(start));
+//             bench_record(b, &(bench_figure){"tuff", BENCH_GB_PER_S, .items = size}, bench_since(start));
 //         }
 //         return copied_right() ? TUFF_OK : BENCH_WRONG("the copy differs from its source");
 //     }

@@ -93,6 +93,7 @@ TUFF_API tuff_status tuff_swapchain_acquire(tuff_device *device, tuff_swapchain 
 // Shows the frame after the lists submitted so far on the graphics queue, and after `drawn`, which may be of any queue.
 // Submit every list that names the texture first. A refused ticket drops the frame and returns its error.
 // TUFF_SKIP_FRAME says that the frame may not have been shown, and needs no action but to draw another.
+// In the FIFO modes, a Wayland driver may hold this call, and every thread's submits, while the window is hidden.
 TUFF_API tuff_status tuff_swapchain_present(tuff_device *device, tuff_swapchain swapchain, tuff_ticket drawn);
 
 #endif

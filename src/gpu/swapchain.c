@@ -33,8 +33,10 @@ static void wait_until_unused(tuff_device *device, const gpu_swapchain *chain) {
 static void destroy_images(tuff_device *device, gpu_swapchain *chain) {
     for (uint32_t i = 0; i < chain->info.image_count; i++) {
         gpu_texture *texture = chain->images[i].texture;
-        if (texture) texture->object.id = 0;
-        if (texture) gpu_texture_destroy(device, &texture->object);
+        if (texture) {
+            texture->object.id = 0;
+            gpu_texture_destroy(device, &texture->object);
+        }
         device->vk.DestroySemaphore(device->handle, chain->images[i].drawn, NULL);
     }
     for (uint32_t i = 0; i < chain->frames_in_flight; i++) {

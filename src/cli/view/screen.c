@@ -4,7 +4,7 @@
 #include "screen.frag.h"
 #include "screen.vert.h"
 
-// A hidden Wayland window gives no images, and must still answer to events.
+// A hidden window may give no images, and should still answer to events.
 #define ACQUIRE_TIMEOUT_NS UINT64_C(100000000)
 
 typedef struct screen_args {
