@@ -1,4 +1,3 @@
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(cli_jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
 # The benchmark reads its arguments and prints its JSON the same way.
@@ -41,7 +40,6 @@ tuff_add_program(tuff_cli
     view/window.c
   SHADERS view/screen.vert view/screen.frag
   LIBRARIES tuff_cli_support tuff_glsl tuff_io tuff_render)
-find_path(TUFF_GLFW_INCLUDE_DIR GLFW/glfw3.h REQUIRED) # the library is opened at run time, by tuff view alone
 target_include_directories(tuff_cli SYSTEM PRIVATE ${TUFF_GLFW_INCLUDE_DIR} ${TUFF_XXHASH_INCLUDE_DIR})
 target_link_libraries(tuff_cli PRIVATE ${TUFF_XXHASH_LIBRARY})
 set_source_files_properties(batch/system.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)

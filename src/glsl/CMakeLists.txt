@@ -1,5 +1,3 @@
-find_package(glslang CONFIG REQUIRED)
-
 tuff_add_library(tuff_glsl
   SOURCES compiler.c glsl.c sources.c
   PUBLIC tuff

@@ -1,8 +1,3 @@
-find_path(TUFF_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
-find_path(TUFF_VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
-find_path(TUFF_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_library(TUFF_XXHASH_LIBRARY xxhash REQUIRED)
-
 # What code that includes this folder's headers needs: the library itself, and tests of its insides.
 add_library(tuff_gpu_headers INTERFACE)
 target_include_directories(tuff_gpu_headers SYSTEM INTERFACE

@@ -64,6 +64,21 @@ void gpu_record_full_barrier(const gpu_functions *vk, VkCommandBuffer buffer) {
     vk->CmdPipelineBarrier2(buffer, &dependency);
 }
 
+VkImageMemoryBarrier2 gpu_layout_change(const gpu_texture *texture, VkImageLayout from, VkImageLayout to) {
+    return (VkImageMemoryBarrier2){
+        VK_TYPE(IMAGE_MEMORY_BARRIER_2),
+        .srcStageMask = STAGE(ALL_COMMANDS),
+        .srcAccessMask = ACCESS(MEMORY_WRITE),
+        .dstStageMask = STAGE(ALL_COMMANDS),
+        .dstAccessMask = ACCESS(MEMORY_READ) | ACCESS(MEMORY_WRITE),
+        .oldLayout = from,
+        .newLayout = to,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .image = texture->image,
+        .subresourceRange = {gpu_format_aspects(texture->format), 0, texture->desc.mips, 0, texture->desc.layers}};
+}
+
 void gpu_cmd_full_barrier(tuff_cmd *cmd) {
     gpu_record_full_barrier(cmd->vk, cmd->buffer);
 }

@@ -130,19 +130,9 @@ static void record_new_images(tuff_cmd *cmd, const gpu_step *steps, size_t count
     VkImageMemoryBarrier2 barriers[64];
     VkDependencyInfo dependency = {VK_TYPE(DEPENDENCY_INFO), .pImageMemoryBarriers = barriers};
     for (size_t i = 0; i < count; i++) {
-        const gpu_texture *texture = steps[i].to.box.texture;
         if (steps[i].kind == GPU_STEP_NEW_IMAGE)
             barriers[dependency.imageMemoryBarrierCount++] =
-                (VkImageMemoryBarrier2){VK_TYPE(IMAGE_MEMORY_BARRIER_2),
-                                        .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                        .dstStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                        .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                        .image = texture->image,
-                                        .subresourceRange = {gpu_format_aspects(texture->format), 0, texture->desc.mips,
-                                                             0, texture->desc.layers}};
+                gpu_layout_change(steps[i].to.box.texture, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
         uint32_t held = dependency.imageMemoryBarrierCount;
         if (!held || (held < TUFF_COUNT(barriers) && i + 1 < count)) continue;
         cmd->vk->CmdPipelineBarrier2(cmd->buffer, &dependency);

@@ -212,6 +212,9 @@ tuff_status gpu_cmd_range(tuff_cmd *cmd, tuff_address address, uint64_t size, ui
 void gpu_cmd_memory_barrier(tuff_cmd *cmd, const VkMemoryBarrier2 *barrier, VkDependencyFlags flags);
 void gpu_cmd_full_barrier(tuff_cmd *cmd);
 
+// Of the whole image, after all earlier commands and before all later ones.
+VkImageMemoryBarrier2 gpu_layout_change(const gpu_texture *texture, VkImageLayout from, VkImageLayout to);
+
 // Ends every command outside a pass.
 static inline tuff_status gpu_cmd_done(tuff_cmd *cmd) {
     if (cmd->device->full_barriers) gpu_cmd_full_barrier(cmd);

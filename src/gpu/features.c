@@ -207,6 +207,9 @@ void gpu_features_query(const gpu_instance *instance, const gpu_functions *vk, g
     if (!adapter->libraries.graphicsPipelineLibraryFastLinking ||
         !adapter->libraries.graphicsPipelineLibraryIndependentInterpolationDecoration)
         present &= ~TUFF_FEATURE_PIPELINE_LIBRARIES;
+    // Lavapipe's subgroups are as wide as the CPU's vectors, and its rays crash unless those have 256 bits.
+    if (adapter->v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && adapter->v11.subgroupSize != 8)
+        present &= ~TUFF_FEATURE_RAY_TRACING;
     if (is_hopper(&adapter->properties)) present &= ~TUFF_FEATURE_HARDWARE_MULTIVIEW;
     adapter->info.features = adapter->available = without_unmet_needs(present);
 }

@@ -26,9 +26,27 @@ static tuff_status create_native(tuff_device *device, const char *extension, con
     return gpu_created(device, create(device->instance.handle, &info, NULL, surface), "create a surface", surface);
 }
 
+// NVIDIA's driver (580) opens these by itself, and calls a null pointer if one is missing.
+static tuff_status check_x11_libraries(const gpu_adapter *adapter) {
+    static const char *const names[] = {"libxcb-glx.so.0", "libX11-xcb.so.1"};
+    if (adapter->properties.vendorID != GPU_VENDOR_NVIDIA || adapter->v12.driverID == VK_DRIVER_ID_MESA_NVK)
+        return TUFF_OK;
+    for (size_t i = 0; i < TUFF_COUNT(names); i++) {
+        void *library = tuff_os_library_open(names[i]);
+        if (!library)
+            return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
+                             "NVIDIA's driver cannot show X11 windows without %s; install the "
+                             "packages libxcb-glx0 and libx11-xcb1, or libxcb and libX11-xcb",
+                             names[i]);
+        tuff_os_library_close(library);
+    }
+    return TUFF_OK;
+}
+
 static tuff_status create_surface(tuff_device *device, const tuff_window *window, VkSurfaceKHR *surface) {
     if (!!window->xlib.display + !!window->xcb.connection + !!window->wayland.display + !!window->create_surface != 1)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "the window takes one of xlib, xcb, wayland and create_surface");
+    if (window->xlib.display || window->xcb.connection) TUFF_TRY(check_x11_libraries(&device->adapter));
     if (window->xlib.display)
         return create_native(device, "VK_KHR_xlib_surface", "vkCreateXlibSurfaceKHR",
                              (window_info){VK_TYPE(XLIB_SURFACE_CREATE_INFO_KHR), .connection = window->xlib.display,
@@ -108,10 +126,13 @@ VkPresentModeKHR gpu_present_mode(tuff_present_mode mode) {
 static tuff_status list_modes(tuff_device *device, gpu_surface *surface) {
     VkPresentModeKHR offered[32];
     uint32_t count = TUFF_COUNT(offered);
-    TUFF_TRY(gpu_check(
-        device,
-        device->vk.GetPhysicalDeviceSurfacePresentModesKHR(device->adapter.handle, surface->handle, &count, offered),
-        "query the window"));
+    VkResult result =
+        device->vk.GetPhysicalDeviceSurfacePresentModesKHR(device->adapter.handle, surface->handle, &count, offered);
+    if (result == VK_ERROR_UNKNOWN)
+        return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
+                         "the driver cannot present on this machine. NVIDIA's needs to write "
+                         "to /dev/nvidia-modeset; in a container, add display to NVIDIA_DRIVER_CAPABILITIES");
+    TUFF_TRY(gpu_check(device, result, "query the window"));
     for (uint32_t i = 0; i < count; i++)
         for (tuff_present_mode mode = 0; mode <= TUFF_PRESENT_IMMEDIATE; mode++)
             if (offered[i] == gpu_present_mode(mode)) surface->modes |= 1u << mode;

@@ -247,24 +247,13 @@ tuff_swapchain_info tuff_swapchain_describe(tuff_device *device, tuff_swapchain 
 static tuff_ticket submit_transition(tuff_cmd *cmd, const gpu_swap_image *image, VkImageLayout from, VkImageLayout to,
                                      VkSemaphore semaphore) {
     if (!cmd || cmd->status != TUFF_OK) return tuff_submit(cmd);
-    const VkPipelineStageFlags2 all = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
-    VkImageMemoryBarrier2 barrier = {VK_TYPE(IMAGE_MEMORY_BARRIER_2),
-                                     .srcStageMask = all,
-                                     .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                     .dstStageMask = all,
-                                     .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                     .oldLayout = from,
-                                     .newLayout = to,
-                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .image = image->texture->image,
-                                     .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    VkImageMemoryBarrier2 barrier = gpu_layout_change(image->texture, from, to);
     VkDependencyInfo dependency = {VK_TYPE(DEPENDENCY_INFO), .imageMemoryBarrierCount = 1,
                                    .pImageMemoryBarriers = &barrier};
     cmd->vk->CmdPipelineBarrier2(cmd->buffer, &dependency);
     gpu_semaphores *list = to == VK_IMAGE_LAYOUT_GENERAL ? &cmd->submission.waits : &cmd->submission.signals;
-    list->items[list->count++] =
-        (VkSemaphoreSubmitInfo){VK_TYPE(SEMAPHORE_SUBMIT_INFO), .semaphore = semaphore, .stageMask = all};
+    list->items[list->count++] = (VkSemaphoreSubmitInfo){VK_TYPE(SEMAPHORE_SUBMIT_INFO), .semaphore = semaphore,
+                                                         .stageMask = barrier.dstStageMask};
     return tuff_submit(cmd);
 }
 

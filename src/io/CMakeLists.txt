@@ -1,9 +1,3 @@
-find_package(assimp CONFIG REQUIRED)
-find_package(draco CONFIG REQUIRED)
-find_package(libdeflate CONFIG REQUIRED)
-find_package(meshoptimizer CONFIG REQUIRED)
-find_package(OpenEXR CONFIG REQUIRED)
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET jansson libjpeg libpng libwebp)
 
 tuff_add_library(tuff_io

@@ -145,6 +145,8 @@ static void GetPhysicalDeviceProperties2(VkPhysicalDevice adapter, VkPhysicalDev
     if (!v11 || !v12 || !v13) return;
     all->properties.vendorID = fake.nvidia_id ? 0x10de : all->properties.vendorID;
     all->properties.deviceID = fake.nvidia_id ? fake.nvidia_id : all->properties.deviceID;
+    v12->driverID = fake.lavapipe_width ? VK_DRIVER_ID_MESA_LLVMPIPE : v12->driverID;
+    v11->subgroupSize = fake.lavapipe_width ? fake.lavapipe_width : v11->subgroupSize;
     if (fake.is_modest) {
         all->properties.limits.maxPerStageDescriptorUniformBuffers = 12;
         all->properties.limits.maxComputeSharedMemorySize = 16384;

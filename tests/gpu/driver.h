@@ -15,6 +15,7 @@ typedef struct fake_driver {
     bool is_incoherent; // mapped memory is a cache, which only flushing and invalidating connect with the GPU's
     uint32_t nvidia_id; // the PCI id of a card to pose as
     bool is_modest;     // small limits, multiview only for vertex shaders, and one switch for 16- and 64-bit denormals
+    uint32_t lavapipe_width; // the subgroup width of a lavapipe to pose as
     uint32_t api_version;
 
     // Set at any time.

@@ -56,6 +56,18 @@ TEST(shared_memory_stops_at_the_devices_limit) {
     test_gpu_destroy(gpu);
 }
 
+TEST(lavapipe_traces_rays_only_with_subgroups_of_eight) {
+    test_gpu_need(test_gpu(), TUFF_FEATURE_RAY_TRACING);
+    for (uint32_t width = 4; width <= 8; width *= 2) {
+        tuff_device_desc desc = fake_desc();
+        fake.lavapipe_width = width;
+        tuff_device *gpu = test_gpu_create(&desc);
+        tuff_features rays = tuff_device_info(gpu)->features & (TUFF_FEATURE_RAY_TRACING | TUFF_FEATURE_RAY_QUERIES);
+        assert_int_equal(rays != 0, width == 8);
+        test_gpu_destroy(gpu);
+    }
+}
+
 TEST(the_older_capability_for_viewports_needs_their_feature) {
     tuff_device *gpu = create_modest(TUFF_FEATURE_VIEWPORT_ARRAYS);
     uint32_t changed[TUFF_COUNT(demands_most_comp_spv)];
@@ -96,6 +108,7 @@ int main(void) {
         GPU_TEST(workgroups_and_slots_stop_at_the_devices_limits),
         GPU_TEST(widths_with_one_switch_keep_their_denormals_together),
         GPU_TEST(shared_memory_stops_at_the_devices_limit),
+        GPU_TEST(lavapipe_traces_rays_only_with_subgroups_of_eight),
         GPU_TEST(the_older_capability_for_viewports_needs_their_feature),
         GPU_TEST(a_second_source_blends_only_into_the_first_target),
         GPU_TEST(a_plain_slot_refuses_a_multisampled_texture),

@@ -1,8 +1,11 @@
 // What a user is told when the loader, a driver or a library that the driver needs is missing.
+#include <tuff/present.h>
+
 #include "driver.h"
 
 static struct {
     bool has_nvidia_library, has_nvidia_node, has_egl;
+    const char *missing_library;
 } machine;
 
 // The linker sends the library's calls here.
@@ -16,6 +19,7 @@ static void *any_library_if(bool is_installed) {
 }
 
 void *wrap_library_open(const char *name) {
+    if (machine.missing_library) return any_library_if(strcmp(name, machine.missing_library) != 0);
     if (strcmp(name, "libGLX_nvidia.so.0") == 0) return any_library_if(machine.has_nvidia_library);
     return strcmp(name, "libEGL.so.1") == 0 ? any_library_if(machine.has_egl) : real_library_open(name);
 }
@@ -62,12 +66,29 @@ TEST(nvidias_driver_with_egl_points_to_the_containers_capabilities) {
     assert_remedy(desc, "add graphics to NVIDIA_DRIVER_CAPABILITIES");
 }
 
+TEST(nvidias_driver_is_not_given_an_x11_window_that_would_crash_it) {
+    test_gpu_need(test_gpu(), TUFF_FEATURE_PRESENT);
+    tuff_device_desc desc = fake_desc();
+    fake.nvidia_id = 0x2330;
+    tuff_device *gpu = test_gpu_create(&desc);
+    const char *const needed[] = {"libxcb-glx.so.0", "libX11-xcb.so.1"};
+    const tuff_window windows[] = {{.xcb = {&machine, 1}}, {.xlib = {&machine, 1}}};
+    for (size_t i = 0; i < TUFF_COUNT(needed); i++) {
+        machine.missing_library = needed[i];
+        assert_int_equal(tuff_swapchain_create(gpu, &(tuff_swapchain_desc){.window = windows[i]}).id, 0);
+        assert_fails(tuff_last_status(), TUFF_ERROR_UNSUPPORTED, needed[i]);
+    }
+    machine.missing_library = NULL;
+    test_gpu_destroy(gpu);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         GPU_TEST(a_missing_loader_names_its_package),
         GPU_TEST(no_driver_suggests_the_gpus_or_lavapipe),
         GPU_TEST(nvidias_driver_without_egl_names_that_library_and_its_package),
         GPU_TEST(nvidias_driver_with_egl_points_to_the_containers_capabilities),
+        GPU_TEST(nvidias_driver_is_not_given_an_x11_window_that_would_crash_it),
     };
     return RUN_GPU_TESTS(tests);
 }

@@ -84,6 +84,7 @@ static VkResult GetPhysicalDeviceSurfaceFormatsKHR(VkPhysicalDevice adapter, VkS
 
 static VkResult GetPhysicalDeviceSurfacePresentModesKHR(VkPhysicalDevice adapter, VkSurfaceKHR surface, uint32_t *count,
                                                         VkPresentModeKHR *modes) {
+    if (presenter.modes_result) return presenter.modes_result;
     VkResult result = real.GetPhysicalDeviceSurfacePresentModesKHR(adapter, surface, count, modes);
     if (presenter.modes) *count = 0;
     for (uint32_t mode = 0; mode < 4; mode++) {

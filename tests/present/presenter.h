@@ -20,7 +20,7 @@ typedef struct fake_presenter {
     bool presents_apart; // only from one more family, which can do nothing else; set it before the device is made
 
     // What calls return until these are VK_SUCCESS again.
-    VkResult query_result, create_result, acquire_result, present_result;
+    VkResult query_result, modes_result, create_result, acquire_result, present_result;
     uint64_t timeline_cap; // if not zero, timelines seem to stand still at this value
 
     // What it has seen.

@@ -265,6 +265,9 @@ static void mistakes_are_errors(void **state) {
                     TUFF_ERROR_SYSTEM, "gave no surface");
     assert_not_made(make(gpu, (tuff_swapchain_desc){.frames_in_flight = 9}), TUFF_ERROR_USAGE, "at most 8");
     assert_not_made(make(gpu, (tuff_swapchain_desc){.usage = TUFF_USAGE_STORAGE}), TUFF_ERROR_UNSUPPORTED, "usage");
+    presenter.modes_result = VK_ERROR_UNKNOWN;
+    assert_not_made(make(gpu, (tuff_swapchain_desc){0}), TUFF_ERROR_UNSUPPORTED, "/dev/nvidia-modeset");
+    presenter.modes_result = VK_SUCCESS;
 
     tuff_swapchain chain = make(gpu, (tuff_swapchain_desc){.name = "main"});
     tuff_frame frame;

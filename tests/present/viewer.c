@@ -67,15 +67,17 @@ static uint64_t cpu_ns_of(const program *run) {
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
-// No thread of it runs at all, so it submits nothing.
+// No thread of it runs at all, so it submits nothing. But TSan and NVIDIA's driver have threads that wake by
+// themselves.
 static bool is_idle(const program *run) {
+#ifdef __SANITIZE_THREAD__
+    bool has_timers = true;
+#else
+    bool has_timers = !strstr(desktop_printed(1), "running on the CPU");
+#endif
     uint64_t before = cpu_ns_of(run);
     tuff_os_sleep_ns(200000000);
-#ifdef __SANITIZE_THREAD__
-    return cpu_ns_of(run) - before < 2000000; // the sanitiser has a thread that wakes by itself
-#else
-    return cpu_ns_of(run) == before;
-#endif
+    return cpu_ns_of(run) - before <= (has_timers ? 2000000u : 0);
 }
 
 static void await_idle(const program *run) {
