@@ -3,14 +3,21 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+# One search path serves the build and the install. To swap them CMake would pad the first with empty entries, and those
+# make the dynamic linker look in the current folder, which may hold anyone's files.
+function(tuff_set_search_path name)
+  set_target_properties(${name} PROPERTIES
+    INSTALL_RPATH "${ARGN}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 # Gives a library the name that users link, such as tuff::render, and its pkg-config name, such as tuff-render.
 # The other arguments are the libraries that its headers need.
 function(tuff_install_library name)
   string(REGEX REPLACE "^tuff_" "" part ${name})
   string(REGEX REPLACE "^tuff$" "gpu" part ${part})
   add_library(tuff::${part} ALIAS ${name})
-  set_target_properties(${name} PROPERTIES
-    EXPORT_NAME ${part} INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${part})
+  tuff_set_search_path(${name} "$ORIGIN")
   install(TARGETS ${name} EXPORT tuff INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
   string(REPLACE "_" "-" pc_name ${name})
@@ -23,7 +30,7 @@ endfunction()
 
 function(tuff_install_program name)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}" INSTALL_RPATH_USE_LINK_PATH ON)
+  tuff_set_search_path(${name} "$ORIGIN/${to_libraries}" "$ORIGIN/../lib")
   install(TARGETS ${name})
 endfunction()
 

@@ -137,14 +137,16 @@ static tuff_status choose_rasteriser(frame *f) {
     return status != TUFF_OK && request_fall_back(f, tuff_last_error()) ? TUFF_OK : status;
 }
 
-// Shaders multiply two lengths in floats. A speck that is seen from afar is harmless, so the eye counts in the least.
-static tuff_status check_extent(const view *seen) {
-    const double least = 1e-16, most = 1e18;
+// Shaders multiply two lengths in floats, and a driver's test of a ray against a triangle three. A speck that is seen
+// from afar is harmless, so the eye counts in the least.
+static tuff_status check_extent(const view *seen, bool is_traced) {
+    const double least = is_traced ? 1e-8 : 1e-16, most = is_traced ? 1e11 : 1e18;
     box3d with_eye = seen->world.box;
     box3d_add(&with_eye, vec3d_load(seen->pinhole.eye));
     double size = box3d_diagonal(&seen->world.box);
     if (size == 0 || (size <= most && box3d_diagonal(&with_eye) >= least)) return TUFF_OK;
-    return TUFF_FAIL(TUFF_ERROR_LIMIT, "the scene is %g units across; it must be from %g to %g", size, least, most);
+    return TUFF_FAIL(TUFF_ERROR_LIMIT, "the scene is %g units across; in this mode it must be from %g to %g", size,
+                     least, most);
 }
 
 static tuff_status prepare_views(frame *f) {
@@ -158,7 +160,7 @@ static tuff_status prepare_views(frame *f) {
         seen->world = worlds_find(&f->scene->instances.layout, r->worlds ? r->worlds[i] : 0);
         box3d *box = &seen->world.box;
         if (r->transforms) box3d_merge(box, &(box3d){vec3d_load(r->bounds->min), vec3d_load(r->bounds->max)});
-        TUFF_TRY(check_extent(seen));
+        TUFF_TRY(check_extent(seen, mode_is_traced(r->mode)));
         *box = (box3d){vec3d_sub(box->min, origin), vec3d_sub(box->max, origin)};
         vec3d_store(seen->pinhole.eye, vec3d_sub(vec3d_load(seen->pinhole.eye), origin));
     }

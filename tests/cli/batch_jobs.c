@@ -249,9 +249,10 @@ TEST(a_lost_device_costs_only_its_model) {
     free(self);
     assert_int_equal(symlink(loader->l_name, "real-loader"), 0);
     setenv("ASAN_OPTIONS", "verify_asan_link_order=0", false);
-    int status = interfere("tuff batch models -o out --jobs 1 --views orbit:2000" SMALL, lose_device)->status;
+    const program *run = interfere("tuff batch models -o out --jobs 1 --views orbit:2000" SMALL, lose_device);
     unsetenv("LD_PRELOAD");
-    assert_int_equal(status, 1);
+    assert_contains(run->err, "is lost");
+    assert_int_equal(run->status, 1);
     assert_string_equal(outcomes("out/report.jsonl"), "000.obj:device_lost 001.obj:ok ");
     assert_false(exists(model_folder("out", 0)));
     assert_true(exists(text("%s/images/1999.png", model_folder("out", 1))));

@@ -18,6 +18,13 @@ static void help_and_version_go_to_standard_output(void **state) {
     fails("tuff", 2, "Usage:");
 }
 
+static void libraries_in_the_current_folder_are_not_loaded(void **state) {
+    (void)state;
+    const char *const names[] = {"libc.so.6", "libjansson.so.4", "libstdc++.so.6", "libassimp.so.6", "libpng16.so.16"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) write_text(names[i], "no library");
+    succeeds("tuff --version");
+}
+
 static void misspelt_words_get_a_suggestion(void **state) {
     (void)state;
     fails("tuff rendre", 2, "did you mean render?");
@@ -158,6 +165,7 @@ int main(void) {
         DRIVER_TEST(a_binary_file_is_no_list_of_models),
         DRIVER_TEST(outputs_are_checked_before_the_work),
         DRIVER_TEST(bad_input_is_status_one),
+        DRIVER_TEST(libraries_in_the_current_folder_are_not_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

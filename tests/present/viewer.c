@@ -189,6 +189,14 @@ static void every_mode_shows_and_traced_ones_refine(void **state) {
     desktop_quit(window, NULL);
 }
 
+// Vulkan lets a value between two steps, such as a half, round to either.
+static bool is_within_a_step(uint32_t color, uint32_t expected) {
+    bool is_near = true;
+    for (uint32_t shift = 0; shift < 24; shift += 8)
+        is_near &= abs((int)(color >> shift & 255) - (int)(expected >> shift & 255)) <= 1;
+    return is_near;
+}
+
 static void aovs_are_shown_and_saved(void **state) {
     (void)state;
     write_square();
@@ -203,9 +211,10 @@ static void aovs_are_shown_and_saved(void **state) {
         desktop_press(window, 'v');
         desktop_find(aovs[i].name);
         if (aovs[i].color)
-            desktop_await(desktop_color(window, 50, 50) == aovs[i].color);
+            desktop_await(is_within_a_step(desktop_color(window, 50, 50), aovs[i].color));
         else
-            desktop_await(desktop_color(window, 50, 50) != 0x8080ff && desktop_color(window, 50, 50) != BACKDROP);
+            desktop_await(!is_within_a_step(desktop_color(window, 50, 50), 0x8080ff) &&
+                          desktop_color(window, 50, 50) != BACKDROP);
         assert_int_equal(desktop_color(window, 10, 50), BACKDROP);
         if (i > 0) continue;
         assert_contains(ask_for_command(window), " --aov=depth=tuff-0001-depth.exr ");

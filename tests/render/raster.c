@@ -284,9 +284,11 @@ static void a_full_queue_drops_nothing(void **state) {
 
 // The same sphere and view, at every size and distance from the origin.
 static void scale_and_place_change_nothing(void **state) {
-    const double scales[] = {1, 1e-6, 1e6, 1, 1e-3, 1e-16, 1e17}, offsets[] = {0, 0, 0, 6.4e6, 1e9, 0, 0};
-    float *expected = NULL;
     stage *s = stage_begin(state);
+    bool is_traced = s->request.mode == TUFF_MODE_HYBRID || s->request.mode == TUFF_MODE_PATH;
+    const double scales[] = {1, 1e-6, 1e6, 1, 1e-3, is_traced ? 2e-9 : 1e-16, is_traced ? 1e10 : 1e17};
+    const double offsets[] = {0, 0, 0, 6.4e6, 1e9, 0, 0};
+    float *expected = NULL;
     add_sphere(s, model_plastic(NULL, 0.8f, 0.5f, 0.2f, 0.4f), (vec3d){0}, 1);
     add_square(s, lambertian(0.6f), (vec3d){0}, 1);
     add_sun(s, (vec3d){1, -1, -1}, 3);
@@ -303,6 +305,21 @@ static void scale_and_place_change_nothing(void **state) {
         double difference = 0;
         FOR_EACH_PIXEL(s, x, y) difference += fabsf(color_at(s, x, y)[0] - expected[4 * (size_t)(y * 64 + x)]);
         assert_near(difference / 4096, 0, 0.003);
+    }
+}
+
+static void a_transform_may_undo_any_size_of_mesh(void **state) {
+    stage *s = stage_begin(state);
+    const float huge = 0x1p50f, tiny = -0x1p-50f;
+    const float corners[2][9] = {{0, 0, 0, huge, 0, 0, huge, huge, 0}, {0, 0, 0, tiny, 0, 0, tiny, tiny, 0}};
+    for (size_t i = 0; i < 2; i++) {
+        tuff_instance *instance = add_elements(s, unlit(1, 1, 1), TUFF_SHAPE_TRIANGLES, corners[i], 3);
+        instance->transform[0] = instance->transform[5] = instance->transform[10] = 1 / fabsf(corners[i][3]);
+    }
+    stage_render(s);
+    FOR_EACH_PIXEL(s, x, y) {
+        double px = x_of_pixel(x), py = y_of_pixel(y);
+        if (fabs(px - py) > 0.01) assert_near(color_at(s, x, y)[3], px * py > 0 && fabs(py) < fabs(px), 0);
     }
 }
 
@@ -372,6 +389,7 @@ int main(void) {
         ON_PATH(lines_and_points_are_one_pixel_wide, mesh),
         ON_DEFAULT_PATH(a_full_queue_drops_nothing),
         ON_ALL_MODES(scale_and_place_change_nothing),
+        ON_ALL_MODES(a_transform_may_undo_any_size_of_mesh),
         ON_ALL_MODES(vertices_far_from_their_origin_stay_exact),
         ON_PATH(paths_agree_on_what_is_visible, mesh),
         ON_PATH(paths_agree_on_what_is_visible, forward),

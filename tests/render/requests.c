@@ -231,6 +231,13 @@ static void scenes_past_the_range_of_floats_are_refused(void **state) {
     assert_fails(tuff_render(s->renderer, &s->request, &s->result), TUFF_ERROR_LIMIT, "2.82843e-20 units across");
 }
 
+static void rays_have_a_smaller_range(void **state) {
+    stage *s = stage_begin(state);
+    add_square(s, lambertian(1), (vec3d){0}, 1e11);
+    assert_ok(tuff_renderer_set_scene(s->renderer, &s->model.scene));
+    assert_fails(tuff_render(s->renderer, &s->request, &s->result), TUFF_ERROR_LIMIT, "from 1e-08 to 1e+11");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_DEFAULT_PATH(results_say_which_request_they_answer),
@@ -246,6 +253,7 @@ int main(void) {
         ON_DEFAULT_PATH(forward_mode_stands_in_without_wide_atomics),
         ON_DEFAULT_PATH(bad_requests_name_their_fault),
         ON_DEFAULT_PATH(scenes_past_the_range_of_floats_are_refused),
+        ON_PATH(rays_have_a_smaller_range, path),
     };
     return RUN_STAGE_TESTS(tests);
 }

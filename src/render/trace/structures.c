@@ -132,7 +132,9 @@ static bool needs_baking(const update *u, uint32_t instance) {
         if (length == 0 && (placed->posed || reach[i] > 0)) return true;
         product *= length;
     }
-    return fabs(mat4d_determinant(&placed->transform)) < 0.01 * product;
+    // Or one that is scaled so much that the driver's determinant leaves the range of floats.
+    double volume = fabs(mat4d_determinant(&placed->transform));
+    return volume < 0.01 * product || (product > 0 && (volume < 1e-30 || volume > 1e30));
 }
 
 // Points the geometries at new lists of their corners. `first_draw` is the instance's.
