@@ -247,7 +247,7 @@ TEST(a_lost_device_costs_only_its_model) {
     char *self = tuff_os_program_path();
     setenv("LD_PRELOAD", text("%.*s/losing_loader.so", (int)(strrchr(self, '/') - self), self), true);
     free(self);
-    assert_int_equal(symlink(loader->l_name, "real-loader"), 0);
+    setenv("TUFF_REAL_LOADER", loader->l_name, true);
     setenv("ASAN_OPTIONS", "verify_asan_link_order=0", false);
     const program *run = interfere("tuff batch models -o out --jobs 1 --views orbit:2000" SMALL, lose_device);
     unsetenv("LD_PRELOAD");

@@ -1,6 +1,7 @@
-// Preloaded in place of the Vulkan loader at ./real-loader. Whoever submits next after a file named "lose" appears
-// takes the file, and is told that the device is lost. The GPU itself comes to no harm.
+// Preloaded in place of the Vulkan loader that TUFF_REAL_LOADER names. Whoever submits next after a file named "lose"
+// appears takes the file, and is told that the device is lost. The GPU itself comes to no harm.
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include <tuff/gpu.h>
@@ -20,6 +21,7 @@ static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 
 INTERCEPT_LOADER(WRAPPED)
 
 __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name) {
-    if (!real.loader) *(void **)&real.loader = dlsym(dlopen("./real-loader", RTLD_NOW), "vkGetInstanceProcAddr");
+    if (!real.loader)
+        *(void **)&real.loader = dlsym(dlopen(getenv("TUFF_REAL_LOADER"), RTLD_NOW), "vkGetInstanceProcAddr");
     return get_instance_proc_addr(instance, name);
 }
