@@ -34,6 +34,8 @@ tuff_status gpu_heap_init(tuff_device *device) {
                                        .flags = VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT, .maxSets = 1,
                                        .poolSizeCount = GPU_HEAP_KINDS, .pPoolSizes = sizes};
     TUFF_TRY(GPU_CREATE(device, CreateDescriptorPool, &pool, &heap->pool));
+    VkSamplerCreateInfo nearest = {VK_TYPE(SAMPLER_CREATE_INFO), .maxLod = VK_LOD_CLAMP_NONE};
+    TUFF_TRY(GPU_CREATE(device, CreateSampler, &nearest, &heap->nearest));
     VkDescriptorSetAllocateInfo set = {VK_TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = heap->pool,
                                        .descriptorSetCount = 1, .pSetLayouts = &heap->layout};
     return gpu_check(device, device->vk.AllocateDescriptorSets(device->handle, &set, &heap->set), "allocate the heap");
@@ -55,6 +57,7 @@ tuff_status gpu_heap_add_fallbacks(tuff_device *device) {
 
 void gpu_heap_shut_down(tuff_device *device) {
     gpu_heap *heap = &device->heap;
+    device->vk.DestroySampler(device->handle, heap->nearest, NULL);
     device->vk.DestroyDescriptorPool(device->handle, heap->pool, NULL);
     device->vk.DestroyDescriptorSetLayout(device->handle, heap->layout, NULL);
     for (size_t kind = 0; kind < GPU_HEAP_KINDS; kind++) free(heap->slots[kind].free);

@@ -20,13 +20,13 @@ tuff_status gpu_interface_add(gpu_interface *interface, gpu_binding binding) {
         return TUFF_OK;
     }
     at->count = TUFF_MAX(at->count, binding.count);
+    at->texels |= binding.texels;
     if (at->type == binding.type) return TUFF_OK;
     if (!is_part_of_combined(at->type) || !is_part_of_combined(binding.type))
         return TUFF_FAIL(TUFF_ERROR_DATA, "set %u, binding %u is declared as two kinds of slot", at->set, at->binding);
     if (at->type == VK_DESCRIPTOR_TYPE_SAMPLER) {
         at->view_type = binding.view_type;
         at->is_multisampled = binding.is_multisampled;
-        at->is_integer = binding.is_integer;
     }
     at->type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     return TUFF_OK;

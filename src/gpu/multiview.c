@@ -16,7 +16,6 @@ tuff_status gpu_replay_begin(tuff_cmd *cmd, bool in_parts) {
     // The list keeps its pipeline, slots and constants, and borrows only the part's command buffer.
     tuff_cmd *part;
     TUFF_TRY(gpu_part_open(cmd, &part));
-    cmd->pass = part->pass;
     cmd->buffer = part->buffer;
     gpu_cmd_forget_bindings(cmd);
     return TUFF_OK;

@@ -9,8 +9,7 @@ tuff_status gpu_part_open(tuff_cmd *cmd, tuff_cmd **made) {
     part->pass = cmd->pass;
     part->pin.serial = cmd->pin.serial; // its list's pin covers it
     part->skips_pending = cmd->skips_pending;
-    gpu_targets *targets = &part->pass.targets;
-    if (!targets->samples) targets->samples = 1;
+    const gpu_targets *targets = &part->pass.targets;
     gpu_cmd_reset_draw_state(part);
     VkCommandBufferInheritanceRenderingInfo rendering = {VK_TYPE(COMMAND_BUFFER_INHERITANCE_RENDERING_INFO),
                                                          .viewMask = gpu_vulkan_view_mask(cmd->device, targets),

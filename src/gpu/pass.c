@@ -99,6 +99,13 @@ static tuff_status settle_size(tuff_cmd *cmd, const tuff_pass_desc *desc) {
                          "the view mask names more layers than the targets have, or the device has views");
     pass->targets.view_mask = desc->view_mask;
     if (!has_targets || desc->view_mask) all->layers = 1;
+    uint32_t samples = desc->samples;
+    VkSampleCountFlags allowed = has_targets
+                                     ? pass->targets.samples
+                                     : cmd->device->adapter.properties.limits.framebufferNoAttachmentsSampleCounts;
+    if (samples & (samples - 1) || samples & ~allowed)
+        return TUFF_FAIL(TUFF_ERROR_USAGE, "this pass cannot have %u samples", samples);
+    if (!has_targets) pass->targets.samples = samples ? samples : 1;
     return TUFF_OK;
 }
 

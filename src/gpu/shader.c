@@ -130,6 +130,7 @@ static tuff_status load(const tuff_device *device, const gpu_recipe *plan, const
     TUFF_TRY(check_float_rules(device, rules | reflection.float_rules));
     TUFF_TRY(check_workgroup(&device->adapter, &reflection, shader));
     TUFF_TRY(gpu_spirv_add_float_rules(&shader->code, &shader->size, &reflection, with_tied_denormals(device, rules)));
+    TUFF_TRY(gpu_spirv_unlist_idle(&shader->code, &shader->size, &reflection));
     if (gpu_replays_views(device, &plan->state.targets)) TUFF_TRY(adapt_to_replay(&reflection, shader, interface));
     for (uint32_t i = 0; i < reflection.binding_count; i++)
         TUFF_TRY(gpu_interface_add(interface, reflection.bindings[i]));

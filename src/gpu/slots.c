@@ -17,8 +17,7 @@ static tuff_status bind_slot(tuff_cmd *cmd, const tuff_slot *given) {
     tuff_device *device = cmd->device;
     if (given->set >= GPU_HEAP_SET)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "numbered slots are in sets 0 and 1, not %u", given->set);
-    gpu_slot slot = {given->set, given->binding, given->element,
-                     .sampler = device->heap.fallbacks[GPU_HEAP_SAMPLER].sampler};
+    gpu_slot slot = {.set = given->set, .binding = given->binding, .element = given->element};
     if (given->address) {
         gpu_range range;
         TUFF_TRY(gpu_cmd_range(cmd, given->address, TUFF_MAX(given->size, 1u), 1, "the slot's buffer", &range));
@@ -32,6 +31,9 @@ static tuff_status bind_slot(tuff_cmd *cmd, const tuff_slot *given) {
         const gpu_sampler *sampler = gpu_object_find(device, GPU_SAMPLER, given->sampler.id);
         if (!sampler) return TUFF_ERROR_USAGE;
         slot.sampler = sampler->handle;
+    } else {
+        bool can_filter = !slot.texture || slot.texture->support & TUFF_FORMAT_CAN_FILTER;
+        slot.sampler = can_filter ? device->heap.fallbacks[GPU_HEAP_SAMPLER].sampler : device->heap.nearest;
     }
     gpu_slot *old = find_slot(cmd, slot.set, slot.binding, slot.element);
     if (old)
@@ -115,9 +117,13 @@ static tuff_status describe_buffer(const tuff_cmd *cmd, const gpu_binding *bindi
 }
 
 static tuff_status check_texels(const gpu_binding *binding, const gpu_texture *texture) {
-    if (gpu_format_is_integer(texture->format) == binding->is_integer) return TUFF_OK;
-    return TUFF_FAIL(TUFF_ERROR_USAGE, "is declared with %s texels, and \"%s\" is %s",
-                     binding->is_integer ? "integer" : "float", texture->name, texture->format->name);
+    gpu_format_kind kind = texture->format->kind;
+    uint32_t texels = kind == GPU_FORMAT_UINT   ? GPU_TEXELS_UINT
+                      : kind == GPU_FORMAT_SINT ? GPU_TEXELS_SINT
+                                                : GPU_TEXELS_FLOAT;
+    if (binding->texels & texels) return TUFF_OK;
+    return TUFF_FAIL(TUFF_ERROR_USAGE, "is declared with another type of texel than \"%s\" has (%s)", texture->name,
+                     texture->format->name);
 }
 
 static tuff_status describe_image(const gpu_binding *binding, const gpu_slot *slot, VkDescriptorImageInfo *info) {

@@ -4,7 +4,7 @@
 #include "base/sizes.h"
 #include "gpu/spirv_words.h"
 
-enum { MAX_SLOT_ARRAY = 128 };
+enum { MAX_SLOT_ARRAY = 128, HEAP_BINDINGS = 3 };
 
 tuff_status gpu_spirv_check(const uint32_t *words, size_t size) {
     size_t count = size / 4;
@@ -166,7 +166,11 @@ static void mark_used(const module *m, gpu_reflection *out) {
 static bool describe_image(const module *m, uint32_t image, gpu_binding *binding) {
     bool is_array = word_of(m, image, 5);
     binding->is_multisampled = word_of(m, image, 6) != 0;
-    binding->is_integer = op_at(m, id_in(m, image, 2)->defined_at) == OP_TYPE_INT;
+    // An integer type that is not marked as signed may be read as either.
+    uint32_t texel = id_in(m, image, 2)->defined_at;
+    binding->texels = op_at(m, texel) != OP_TYPE_INT ? GPU_TEXELS_FLOAT
+                      : word_of(m, texel, 3)         ? GPU_TEXELS_SINT
+                                                     : GPU_TEXELS_SINT | GPU_TEXELS_UINT;
     switch (word_of(m, image, 3)) {
     case DIM_1D: binding->view_type = is_array ? VK_IMAGE_VIEW_TYPE_1D_ARRAY : VK_IMAGE_VIEW_TYPE_1D; return true;
     case DIM_2D: binding->view_type = is_array ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D; return true;
@@ -212,10 +216,9 @@ static tuff_status add_binding(const module *m, const id_facts *variable, uint32
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
                          "set %u, binding %u is not a buffer, texture, sampler or input attachment", binding.set,
                          binding.binding);
-    static const VkDescriptorType heap_types[] = {VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
-                                                  VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
-    if (binding.set == GPU_HEAP_SET && binding.binding < TUFF_COUNT(heap_types) &&
-        binding.type == heap_types[binding.binding]) {
+    static const VkDescriptorType heap_types[HEAP_BINDINGS] = {
+        VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
+    if (binding.set == GPU_HEAP_SET && binding.binding < HEAP_BINDINGS && binding.type == heap_types[binding.binding]) {
         out->uses_heap = true;
         return TUFF_OK;
     }
@@ -245,15 +248,20 @@ static tuff_status reflect(const module *m, VkShaderStageFlagBits stage, const c
     mark_used(m, out);
     if (stage != VK_SHADER_STAGE_FRAGMENT_BIT) out->features &= ~(tuff_features)TUFF_FEATURE_FRAGMENT_STORES;
     for (const id_facts *id = m->ids; id < m->ids + m->bound; id++) {
-        if (!id->is_used || op_at(m, id->defined_at) != OP_VARIABLE) continue;
+        if (op_at(m, id->defined_at) != OP_VARIABLE) continue;
         uint32_t storage_class = word_of(m, id->defined_at, 3);
+        bool is_slot = storage_class == CLASS_UNIFORM_CONSTANT || storage_class == CLASS_UNIFORM ||
+                       storage_class == CLASS_STORAGE_BUFFER;
+        bool is_in_every_layout = id->set == GPU_HEAP_SET && id->binding < HEAP_BINDINGS;
+        bool needs_layout = storage_class == CLASS_PUSH_CONSTANT || (is_slot && !is_in_every_layout);
+        if (!id->is_used && needs_layout && out->idle_count < GPU_MAX_IDLE)
+            out->idle[out->idle_count++] = (uint32_t)(id - m->ids);
+        if (!id->is_used) continue;
         if (storage_class == CLASS_PUSH_CONSTANT) out->uses_push_constants = true;
         if (storage_class == CLASS_WORKGROUP)
             out->shared_size = tuff_size_add(out->shared_size, type_of_variable(m, id)->least_size);
         out->reads_view_index |= id->is_view_index;
-        if (storage_class == CLASS_UNIFORM_CONSTANT || storage_class == CLASS_UNIFORM ||
-            storage_class == CLASS_STORAGE_BUFFER)
-            TUFF_TRY(add_binding(m, id, storage_class, out));
+        if (is_slot) TUFF_TRY(add_binding(m, id, storage_class, out));
     }
     return TUFF_OK;
 }

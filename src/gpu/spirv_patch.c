@@ -87,6 +87,35 @@ tuff_status gpu_spirv_add_float_rules(uint32_t **words, size_t *size, const gpu_
     return end_patch(&p, TUFF_OK, words, size);
 }
 
+static bool is_among(uint32_t id, const uint32_t *ids, uint32_t count) {
+    while (count && ids[count - 1] != id) count--;
+    return count != 0;
+}
+
+static void keep_entry_without(patch *p, uint32_t at, const uint32_t *variables, uint32_t count) {
+    const module *m = &p->old;
+    uint32_t *head = p->end, name_end = 3;
+    while (word_of(m, at, name_end) >> 24) name_end++;
+    for (uint32_t i = 0; i < length_at(m, at); i++)
+        if (i <= name_end || !is_among(m->words[at + i], variables, count)) *p->end++ = m->words[at + i];
+    *head = (uint32_t)(p->end - head) << 16 | OP_ENTRY_POINT;
+}
+
+tuff_status gpu_spirv_unlist_idle(uint32_t **words, size_t *size, const gpu_reflection *reflection) {
+    if (!reflection->idle_count) return TUFF_OK;
+    patch p;
+    TUFF_TRY(begin_patch(*words, *size, &p));
+    const module *m = &p.old;
+    keep(&p, 0, HEADER_WORDS);
+    for (uint32_t at = HEADER_WORDS; at < m->count; at += length_at(m, at)) {
+        if (op_at(m, at) == OP_ENTRY_POINT && word_of(m, at, 2) == reflection->entry_id)
+            keep_entry_without(&p, at, reflection->idle, reflection->idle_count);
+        else
+            keep(&p, at, at + length_at(m, at));
+    }
+    return end_patch(&p, TUFF_OK, words, size);
+}
+
 // The variable of the built-in keeps its id, and becomes a block. These are the ids around it.
 typedef struct view_block {
     uint32_t variable, type, pointer, member_pointer, zero;
@@ -99,16 +128,6 @@ static uint32_t new_id(patch *p) {
 static bool marks_view_index(const module *m, uint32_t at) {
     uint32_t first = op_at(m, at) == OP_DECORATE ? 2 : op_at(m, at) == OP_MEMBER_DECORATE ? 3 : 0;
     return first && word_of(m, at, first) == DECORATION_BUILT_IN && word_of(m, at, first + 1) == BUILT_IN_VIEW_INDEX;
-}
-
-// Before SPIR-V 1.4 an entry point lists only inputs and outputs.
-static void keep_entry_without(patch *p, uint32_t at, uint32_t variable) {
-    const module *m = &p->old;
-    uint32_t *head = p->end, index = 3;
-    while (word_of(m, at, index) >> 24) index++; // to the end of its name
-    for (uint32_t i = 0; i < length_at(m, at); i++)
-        if (i <= index || m->words[at + i] != variable) *p->end++ = m->words[at + i];
-    *head = (uint32_t)(p->end - head) << 16 | OP_ENTRY_POINT;
 }
 
 static void decorate_view_block(patch *p, const view_block *block) {
@@ -149,7 +168,7 @@ static bool replace_view_index(patch *p, uint32_t mark) {
         if (at == mark) {
             decorate_view_block(p, &block);
         } else if (op == OP_ENTRY_POINT && m->words[1] < VERSION_1_4) {
-            keep_entry_without(p, at, block.variable);
+            keep_entry_without(p, at, &block.variable, 1); // these versions list only inputs and outputs
         } else if (op == OP_VARIABLE && word_of(m, at, 2) == block.variable && !is_declared) {
             declare_view_block(p, &block, word_of(m, id_in(m, at, 1)->defined_at, 3));
             is_declared = true;

@@ -212,9 +212,7 @@ void tuff_cmd_set_indices(tuff_cmd *cmd, tuff_address indices, uint32_t index_si
 }
 
 static tuff_status check_against_pass(const tuff_cmd *cmd, const gpu_pipeline *pipeline) {
-    gpu_targets of_pass = cmd->pass.targets;
-    if (!of_pass.samples) of_pass.samples = pipeline->state.targets.samples;
-    if (memcmp(&of_pass, &pipeline->state.targets, sizeof of_pass) == 0) return TUFF_OK;
+    if (memcmp(&cmd->pass.targets, &pipeline->state.targets, sizeof(gpu_targets)) == 0) return TUFF_OK;
     return TUFF_FAIL(TUFF_ERROR_USAGE, "the pipeline \"%s\" differs from the pass in its formats, samples or view mask",
                      pipeline->name);
 }

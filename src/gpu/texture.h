@@ -120,6 +120,7 @@ typedef struct gpu_heap {
         uint32_t *free;
     } slots[GPU_HEAP_KINDS];
     VkDescriptorImageInfo fallbacks[GPU_HEAP_KINDS]; // what slot zero holds
+    VkSampler nearest;                               // for numbered slots whose texture cannot be filtered
 } gpu_heap;
 
 tuff_status gpu_heap_init(tuff_device *device);

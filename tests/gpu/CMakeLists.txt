@@ -23,18 +23,19 @@ add_gpu_test(pipelines shaders/words.comp)
 
 add_gpu_test(draws shaders/shape.task shaders/shape.mesh shaders/shape.geom shaders/shape.tesc shaders/shape.tese)
 tuff_add_shaders(test_gpu_draws shaders/shape.vert VARIANT viewports DEFINES VIEWPORTS)
-foreach(variant two_targets reads_target per_sample)
+foreach(variant two_targets reads_target per_sample primitive_ids)
   string(TOUPPER ${variant} define)
   tuff_add_shaders(test_gpu_draws shaders/shape.frag VARIANT ${variant} DEFINES ${define})
 endforeach()
 
-add_gpu_test(slots shaders/faces.comp shaders/foreign.vert shaders/foreign.frag)
+add_gpu_test(slots shaders/faces.comp shaders/texels.comp shaders/foreign.vert shaders/foreign.frag)
 foreach(set 1 2)
   tuff_add_shaders(test_gpu_slots shaders/foreign.comp VARIANT set${set} DEFINES SET=${set})
 endforeach()
 
 add_gpu_test(multiview shaders/view.frag shaders/shape.mesh shaders/shape.geom shaders/shape.tesc shaders/shape.tese)
 tuff_add_shaders(test_gpu_multiview shaders/shape.frag VARIANT reads_target DEFINES READS_TARGET)
+tuff_add_shaders(test_gpu_multiview shaders/shape.frag VARIANT stores DEFINES STORES NO_OUTPUT)
 
 add_gpu_test(limits)
 tuff_add_shaders(test_gpu_limits shaders/demands.comp VARIANT full DEFINES SIDE=1 BLOCKS=1 CELLS=1024)

@@ -106,7 +106,16 @@ TEST(extensions_are_enabled_once_and_only_if_advertised) {
     assert_true(tuff_native_has_extension(gpu, "VK_KHR_shader_non_semantic_info"));
     assert_false(tuff_native_has_extension(gpu, "VK_XYZ_none"));
     assert_false(test_gpu_desc(NULL).validation && tuff_native_has_extension(gpu, "VK_KHR_unified_image_layouts"));
+    assert_true(fake.message_types & VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT);
+    assert_false(fake.message_types & VK_DEBUG_UTILS_MESSAGE_TYPE_DEVICE_ADDRESS_BINDING_BIT_EXT);
     test_gpu_destroy(gpu);
+}
+
+TEST(unified_layouts_are_used_wherever_a_plugin_could_have_them) {
+    const char *const names[] = {"VK_KHR_unified_image_layouts", NULL};
+    tuff_device *asking = test_gpu_create(&(tuff_device_desc){.device_extensions = names});
+    assert_int_equal(tuff_native_has_extension(test_gpu(), names[0]), tuff_native_has_extension(asking, names[0]));
+    test_gpu_destroy(asking);
 }
 
 TEST(extreme_limits_are_logged_raw_and_clamped) {
@@ -224,6 +233,7 @@ int main(void) {
         GPU_TEST(features_are_required_accepted_or_switched_off),
         GPU_TEST(a_rejection_names_the_check_the_value_and_the_hardware),
         GPU_TEST(extensions_are_enabled_once_and_only_if_advertised),
+        GPU_TEST(unified_layouts_are_used_wherever_a_plugin_could_have_them),
         GPU_TEST(extreme_limits_are_logged_raw_and_clamped),
         GPU_TEST(queues_are_found_among_nine_families_or_aliased),
         GPU_TEST(validation_reports_a_missing_barrier_unless_full_barriers_are_on),

@@ -7,6 +7,7 @@
 #include "shape.tesc.h"
 #include "shape.tese.h"
 #include "shape_per_sample.frag.h"
+#include "shape_primitive_ids.frag.h"
 #include "shape_reads_target.frag.h"
 #include "shape_two_targets.frag.h"
 #include "shape_viewports.vert.h"
@@ -163,6 +164,35 @@ TEST(samples_resolve_to_their_coverage) {
     }
 }
 
+TEST(alpha_becomes_coverage) {
+    tuff_device *gpu = test_gpu();
+    tuff_texture resolved = make_canvas(gpu);
+    tuff_graphics_desc desc = shape_desc();
+    desc.samples = 4;
+    desc.alpha_to_coverage = true;
+    tuff_cmd *cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_GRAPHICS);
+    tuff_cmd_begin_pass(cmd, &(tuff_pass_desc){.colors = {{.texture = make_multisampled(gpu), .resolve = resolved}}});
+    tuff_cmd_set_pipeline(cmd, make_graphics(gpu, &desc));
+    shape_args clear = shape_at(0, 0, 2, 1, 'r');
+    clear.color[3] = 0;
+    tuff_cmd_draw(cmd, add_shape(cmd, clear), 6, 1);
+    tuff_cmd_draw(cmd, add_shape(cmd, shape_at(1, 0, 1, 1, 'g')), 6, 1);
+    assert_ok(end_drawing(gpu, cmd));
+    assert_picture(gpu, resolved, ".g");
+}
+
+TEST(a_fragment_shader_knows_its_primitive) {
+    tuff_device *gpu = test_gpu();
+    test_gpu_need(gpu, TUFF_FEATURE_GEOMETRY_SHADERS);
+    tuff_texture canvas = make_canvas(gpu);
+    tuff_graphics_desc desc = shape_desc();
+    desc.fragment = (tuff_shader)TUFF_SHADER(shape_primitive_ids_frag_spv);
+    tuff_cmd *cmd = begin_drawing(gpu, canvas, no_depth, &desc);
+    tuff_cmd_draw(cmd, add_shape(cmd, shape_at(0, 0, 2, 2, 'w')), 6, 1);
+    assert_ok(end_drawing(gpu, cmd));
+    assert_picture(gpu, canvas, "?g...... r?");
+}
+
 TEST(sample_shading_runs_at_the_standard_positions) {
     tuff_device *gpu = test_gpu();
     test_gpu_need(gpu, TUFF_FEATURE_SAMPLE_SHADING);
@@ -259,6 +289,8 @@ int main(void) {
         GPU_TEST(several_targets_load_clear_and_keep),
         GPU_TEST(a_shader_picks_among_viewports),
         GPU_TEST(samples_resolve_to_their_coverage),
+        GPU_TEST(alpha_becomes_coverage),
+        GPU_TEST(a_fragment_shader_knows_its_primitive),
         GPU_TEST(sample_shading_runs_at_the_standard_positions),
         GPU_TEST(wireframe_and_wide_lines),
         GPU_TEST(a_smooth_line_between_two_rows_half_covers_both),

@@ -35,7 +35,7 @@ static mapping mappings[256];
     X(CreateSemaphore) X(CreateEvent) X(CreateImageView) X(CreateSampler) X(CreateQueryPool) \
     X(CreateDescriptorSetLayout) X(CreateDescriptorPool) X(CreatePipelineLayout) X(CreateShaderModule) \
     X(CreatePipelineCache) X(CmdFillBuffer) X(CmdWriteBufferMarkerAMD) X(GetDeviceFaultInfoEXT) \
-    X(SetDebugUtilsObjectNameEXT) X(CmdBeginDebugUtilsLabelEXT)
+    X(SetDebugUtilsObjectNameEXT) X(CmdBeginDebugUtilsLabelEXT) X(CreateDebugUtilsMessengerEXT)
 // clang-format on
 
 static struct {
@@ -58,8 +58,10 @@ PLAIN_CREATORS(DEFINE_CREATOR)
 // A shader that keeps denormals goes no further, since the real driver may be unable to.
 static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
                                    const VkAllocationCallbacks *host, VkShaderModule *made) {
-    enum { HEADER_WORDS = 5, EXECUTION_MODE = 4 << 16 | 16, DENORM_PRESERVE = 4459 };
+    enum { HEADER_WORDS = 5, ENTRY_POINT = 15, EXECUTION_MODE = 4 << 16 | 16, DENORM_PRESERVE = 4459 };
     const uint32_t *words = info->pCode;
+    for (size_t at = HEADER_WORDS; at < info->codeSize / 4; at += words[at] >> 16)
+        if ((words[at] & 0xffff) == ENTRY_POINT) fake.listed_variables = (words[at] >> 16) - 5; // after "main"
     for (size_t at = HEADER_WORDS; fake.is_modest && at < info->codeSize / 4; at += words[at] >> 16)
         if (words[at] == EXECUTION_MODE && words[at + 2] == DENORM_PRESERVE) fake.denormal_widths |= words[at + 3];
     if (fake.denormal_widths) return VK_ERROR_UNKNOWN;
@@ -195,6 +197,8 @@ static void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice adapter, VkPhysic
     real.GetPhysicalDeviceMemoryProperties(adapter, memory);
     for (uint32_t i = 0; fake.is_incoherent && i < memory->memoryTypeCount; i++)
         memory->memoryTypes[i].propertyFlags &= ~(VkMemoryPropertyFlags)VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    for (uint32_t i = 0; fake.heap_size && i < memory->memoryHeapCount; i++)
+        memory->memoryHeaps[i].size = fake.heap_size;
 }
 
 static VkResult CreateDevice(VkPhysicalDevice adapter, const VkDeviceCreateInfo *given,
@@ -260,6 +264,9 @@ static mapping *mapping_of(VkDeviceMemory memory) {
 static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *host,
                                VkDeviceMemory *made) {
     VkResult result = UNLESS_OUT(real.AllocateMemory(device, info, host, made));
+    const VkMemoryPriorityAllocateInfoEXT *priority =
+        find_in_chain(info, VK_STRUCTURE_TYPE_MEMORY_PRIORITY_ALLOCATE_INFO_EXT);
+    if (priority) fake.last_priority = priority->priority;
     if (result == VK_SUCCESS && fake.is_incoherent)
         *mapping_of(VK_NULL_HANDLE) = (mapping){.memory = *made, .size = info->allocationSize};
     return result;
@@ -397,6 +404,12 @@ static VkResult SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsOb
 static void CmdBeginDebugUtilsLabelEXT(VkCommandBuffer buffer, const VkDebugUtilsLabelEXT *label) {
     snprintf(fake.last_label, sizeof fake.last_label, "%s", label->pLabelName);
     real.CmdBeginDebugUtilsLabelEXT(buffer, label);
+}
+
+static VkResult CreateDebugUtilsMessengerEXT(VkInstance instance, const VkDebugUtilsMessengerCreateInfoEXT *info,
+                                             const VkAllocationCallbacks *host, VkDebugUtilsMessengerEXT *made) {
+    fake.message_types = info->messageType;
+    return real.CreateDebugUtilsMessengerEXT(instance, info, host, made);
 }
 
 INTERCEPT_LOADER(WRAPPED)

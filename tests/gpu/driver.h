@@ -17,6 +17,7 @@ typedef struct fake_driver {
     bool is_modest;     // small limits, multiview only for vertex shaders, and one switch for 16- and 64-bit denormals
     uint32_t lavapipe_width; // the subgroup width of a lavapipe to pose as
     uint32_t api_version;
+    uint64_t heap_size;
 
     // Set at any time.
     atomic_int fail_in; // the allocating call that brings this to zero runs out of memory
@@ -25,7 +26,9 @@ typedef struct fake_driver {
 
     // What it has seen.
     atomic_uint submissions[FAKE_FAMILIES], cross_waits[FAKE_FAMILIES], pipeline_calls;
-    uint32_t repeated_extensions;
+    uint32_t repeated_extensions, message_types;
+    atomic_uint listed_variables; // by the last shader's entry point
+    _Atomic float last_priority;
     atomic_uint denormal_widths; // the sum of those that shaders keep, if `is_modest`
     bool saw_diagnostics;
     char last_name[64], last_label[64];

@@ -1,4 +1,6 @@
 // Allocating, importing and counting memory.
+#include <tuff/native.h>
+
 #include "driver.h"
 
 static void round_trip_through_each_kind(tuff_device *gpu) {
@@ -175,6 +177,40 @@ TEST(arguments_outgrow_their_chunk_and_are_given_back) {
     assert_words(gpu, out.gpu, COUNT, 0, 1);
 }
 
+TEST(a_priority_reaches_the_driver_and_memory_is_pageable_where_it_can_be) {
+    test_gpu_need(test_gpu(), TUFF_FEATURE_MEMORY_PRIORITY);
+    tuff_device_desc desc = fake_desc();
+    tuff_device *gpu = test_gpu_create(&desc);
+    assert_made(tuff_memory_create(gpu, &(tuff_memory_desc){.size = 100, .priority = 0.875f}));
+    assert_float_equal(fake.last_priority, 0.875f, 0);
+    assert_int_equal(tuff_native_has_extension(gpu, "VK_EXT_pageable_device_local_memory"),
+                     (tuff_device_info(gpu)->features & TUFF_FEATURE_PAGEABLE_MEMORY) != 0);
+    test_gpu_destroy(gpu);
+}
+
+TEST(a_mappable_heap_is_a_resizable_bar_above_256_mebibytes) {
+    test_gpu();
+    for (uint64_t size = 256 * TUFF_MIB; size <= 512 * TUFF_MIB; size *= 2) {
+        tuff_device_desc desc = fake_desc();
+        fake.heap_size = size;
+        tuff_device *gpu = test_gpu_create(&desc);
+        tuff_heap_stats heaps[TUFF_MAX_HEAPS];
+        bool is_resizable = false;
+        for (uint32_t i = tuff_memory_statistics(gpu, heaps); i--;) is_resizable |= heaps[i].resizable_bar;
+        assert_int_equal(is_resizable, size > 256 * TUFF_MIB);
+        test_gpu_destroy(gpu);
+    }
+}
+
+TEST(staging_takes_nothing_from_the_callers_upload_memory) {
+    tuff_device *gpu = test_gpu_create(&(tuff_device_desc){.staging_size = TUFF_MIB});
+    tuff_memory memory = make_memory(gpu, 4, TUFF_MEMORY_UPLOAD); // its block has room for the ring
+    uint64_t before = bytes_reserved(gpu);
+    assert_ok(tuff_upload(gpu, memory.gpu, "abcd", 4).status);
+    assert_between(bytes_reserved(gpu) - before, TUFF_MIB, 2 * TUFF_MIB - 1);
+    test_gpu_destroy(gpu);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         GPU_TEST(each_kind_carries_data),
@@ -184,6 +220,9 @@ int main(void) {
         GPU_TEST(bad_sizes_addresses_and_handles_are_errors),
         GPU_TEST(imported_memory_is_read_and_written_in_place),
         GPU_TEST(arguments_outgrow_their_chunk_and_are_given_back),
+        GPU_TEST(a_priority_reaches_the_driver_and_memory_is_pageable_where_it_can_be),
+        GPU_TEST(a_mappable_heap_is_a_resizable_bar_above_256_mebibytes),
+        GPU_TEST(staging_takes_nothing_from_the_callers_upload_memory),
     };
     return RUN_GPU_TESTS(tests);
 }

@@ -6,6 +6,7 @@
 #include "shape.tesc.h"
 #include "shape.tese.h"
 #include "shape_reads_target.frag.h"
+#include "shape_stores.frag.h"
 #include "view.frag.h"
 
 enum { LAYERS = 3, H100 = 0x2330, RTX_4090 = 0x2684 };
@@ -227,6 +228,33 @@ TEST(an_h100_replays_views_and_other_nvidia_cards_do_not) {
     }
 }
 
+static tuff_status draw_without_targets(tuff_device *gpu, uint32_t pass_samples, tuff_address result) {
+    tuff_graphics_desc desc = views_desc(5);
+    desc.fragment = (tuff_shader)TUFF_SHADER(shape_stores_frag_spv);
+    desc.color_formats[0] = TUFF_FORMAT_NONE;
+    desc.samples = 4;
+    tuff_cmd *cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_GRAPHICS);
+    tuff_cmd_bind(cmd, &(tuff_slot){.address = tuff_cmd_args(cmd, &result, sizeof result), .size = sizeof result}, 1);
+    tuff_cmd_set_pipeline(cmd, make_graphics(gpu, &desc));
+    tuff_cmd_begin_pass(cmd, &(tuff_pass_desc){.width = SIDE, .height = SIDE, .samples = pass_samples, .view_mask = 5});
+    tuff_cmd_draw(cmd, add_shape(cmd, shape_at(-4, 0, 1, 1, 'r')), 6, 1); // only the last view has it on screen
+    return end_drawing(gpu, cmd);
+}
+
+static void check_no_targets(tuff_device *gpu) {
+    tuff_memory result = make_memory(gpu, sizeof(float), TUFF_MEMORY_GPU);
+    assert_ok(tuff_upload(gpu, result.gpu, &(float){0}, sizeof(float)).status);
+    assert_ok(draw_without_targets(gpu, 4, result.gpu));
+    assert_holds(gpu, result.gpu, &(float){1}, sizeof(float));
+    assert_fails(draw_without_targets(gpu, 0, result.gpu), TUFF_ERROR_USAGE, "differs from the pass");
+    assert_fails(draw_without_targets(gpu, 3, result.gpu), TUFF_ERROR_USAGE, "cannot have 3 samples");
+}
+
+TEST(a_pass_without_targets_has_the_samples_that_it_names) {
+    test_gpu_need(test_gpu(), TUFF_FEATURE_FRAGMENT_STORES);
+    check_both_ways(check_no_targets);
+}
+
 static void check_misuse(tuff_device *gpu) {
     tuff_texture canvas = make_canvases(gpu);
     tuff_graphics_desc desc = views_desc(3), other = views_desc(1);
@@ -267,6 +295,7 @@ int main(void) {
         GPU_TEST(every_stage_can_be_replayed),
         GPU_TEST(stages_that_the_hardware_lacks_are_refused_with_the_remedy),
         GPU_TEST(an_h100_replays_views_and_other_nvidia_cards_do_not),
+        GPU_TEST(a_pass_without_targets_has_the_samples_that_it_names),
         GPU_TEST(misuse_is_refused_and_leaves_the_lists_whole),
         GPU_TEST(a_replayed_pass_refuses_to_read_its_targets),
     };

@@ -1,11 +1,12 @@
 // SPIR-V that was written for plain Vulkan: numbered slots, attributes and push constants.
-#include "kit.h"
+#include "driver.h"
 
 #include "faces.comp.h"
 #include "foreign.frag.h"
 #include "foreign.vert.h"
 #include "foreign_set1.comp.h"
 #include "foreign_set2.comp.h"
+#include "texels.comp.h"
 
 static const tuff_texture no_depth;
 
@@ -107,8 +108,7 @@ TEST(compute_takes_storage_and_separate_samplers_and_names_what_is_missing) {
     assert_fails(dispatch_with(gpu, slots, 4), TUFF_ERROR_USAGE, "another kind of texture than \"sky\"");
     slots[1].texture =
         make_texture(gpu, &(tuff_texture_desc){.name = "ids", .format = TUFF_FORMAT_R32_UINT, .width = 1});
-    assert_fails(dispatch_with(gpu, slots, 4), TUFF_ERROR_USAGE,
-                 "is declared with float texels, and \"ids\" is R32_UINT");
+    assert_fails(dispatch_with(gpu, slots, 4), TUFF_ERROR_USAGE, "another type of texel than \"ids\" has (R32_UINT)");
     assert_int_equal(
         tuff_compute_pipeline_create(gpu, &(tuff_compute_desc){.shader = TUFF_SHADER(foreign_set2_comp_spv)}).id, 0);
     assert_fails(tuff_last_status(), TUFF_ERROR_UNSUPPORTED, "numbered slots go in sets 0 and 1");
@@ -140,11 +140,41 @@ TEST(a_slot_stores_into_each_face_of_a_cube) {
     assert_memory_equal(faces, ((uint32_t[]){10, 11, 12, 13, 14, 15}), sizeof faces);
 }
 
+static tuff_status fetch_signed(tuff_device *gpu, tuff_format format, tuff_address result) {
+    tuff_texture texture = make_texture(gpu, &(tuff_texture_desc){.format = format, .width = 1});
+    assert_ok(tuff_upload_texture(gpu, WHOLE(texture), &(int8_t){-5}, 0).status);
+    tuff_cmd *cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_COMPUTE);
+    tuff_cmd_set_pipeline(cmd, make_compute(gpu, &(tuff_compute_desc){.shader = TUFF_SHADER(texels_comp_spv)}));
+    tuff_cmd_bind(cmd, (tuff_slot[]){{.address = result}, {.binding = 1, .texture = texture}}, 2);
+    tuff_cmd_dispatch(cmd, 0, 1, 1, 1);
+    return test_run(gpu, cmd);
+}
+
+TEST(an_integer_texture_needs_no_sampler_but_the_declared_sign) {
+    tuff_device *gpu = test_gpu();
+    tuff_memory result = make_memory(gpu, 4, TUFF_MEMORY_GPU);
+    assert_ok(fetch_signed(gpu, TUFF_FORMAT_R8_SINT, result.gpu));
+    assert_holds(gpu, result.gpu, &(int32_t){-5}, 4);
+    assert_fails(fetch_signed(gpu, TUFF_FORMAT_R8_UINT, result.gpu), TUFF_ERROR_USAGE, "another type of texel");
+    assert_fails(fetch_signed(gpu, TUFF_FORMAT_R8_SNORM, result.gpu), TUFF_ERROR_USAGE, "another type of texel");
+}
+
+TEST(the_driver_is_not_told_of_slots_and_constants_that_a_shader_never_reaches) {
+    test_gpu();
+    tuff_device_desc desc = fake_desc();
+    tuff_device *gpu = test_gpu_create(&desc);
+    assert_ok(fetch_signed(gpu, TUFF_FORMAT_R8_SINT, make_memory(gpu, 4, TUFF_MEMORY_GPU).gpu));
+    assert_int_equal(fake.listed_variables, 2); // the result and the integers
+    test_gpu_destroy(gpu);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         GPU_TEST(foreign_shaders_draw_beside_bindless_ones),
         GPU_TEST(compute_takes_storage_and_separate_samplers_and_names_what_is_missing),
         GPU_TEST(a_slot_stores_into_each_face_of_a_cube),
+        GPU_TEST(an_integer_texture_needs_no_sampler_but_the_declared_sign),
+        GPU_TEST(the_driver_is_not_told_of_slots_and_constants_that_a_shader_never_reaches),
         GPU_TEST(a_draw_names_the_vertex_buffer_that_it_lacks),
     };
     return RUN_GPU_TESTS(tests);

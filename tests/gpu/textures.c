@@ -68,7 +68,10 @@ TEST(formats_decode_as_specified) {
         {TUFF_FORMAT_R5G6B5_UNORM, {0xf800}, 1},
         {TUFF_FORMAT_D16_UNORM, {0x3333}, 0.2f},
         {TUFF_FORMAT_BC1_UNORM, {0xf800}, 1},
+        {TUFF_FORMAT_BC2_UNORM, {0, 0, 0xf800}, 1},
         {TUFF_FORMAT_BC4_UNORM, {0x33}, 0.2f},
+        {TUFF_FORMAT_BC5_SNORM, {0x81}, -1},
+        {TUFF_FORMAT_BC6H_UFLOAT, {3 | 495 << 5}, 1}, // the mode with 10-bit ends, where 495 decodes to 0x3c00
     };
     for (size_t i = 0; i < TUFF_COUNT(cases); i++) {
         if (cases[i].format >= TUFF_FORMAT_BC1_UNORM) test_gpu_need(gpu, TUFF_FEATURE_BC_TEXTURES);

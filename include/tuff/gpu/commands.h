@@ -83,7 +83,7 @@ typedef struct tuff_draw_stats {
 } tuff_draw_stats;
 
 // Counts on the graphics queue until the query ends, in the same pass or outside any. The result is at `to` once the
-// list is finished. One of each kind can be open.
+// list is finished. One of each kind can be open, and none in or around a multiview pass.
 TUFF_API void tuff_cmd_begin_query(tuff_cmd *cmd, tuff_query query, tuff_address to);
 TUFF_API void tuff_cmd_end_query(tuff_cmd *cmd, tuff_query query);
 
@@ -126,7 +126,7 @@ typedef struct tuff_slot {
     tuff_address address; // of a uniform or storage buffer; a multiple of 256 suits every device
     uint64_t size;        // to the allocation's end by default
     tuff_texture texture;
-    tuff_sampler sampler; // the default sampler if none
+    tuff_sampler sampler; // if none, the default sampler; with nearest filters for a texture that needs those
 } tuff_slot;
 
 // Slots keep what they were given to the end of the list, across pipelines and passes.

@@ -41,7 +41,7 @@ typedef uint64_t tuff_features;
 // Tuff uses these by itself. Without them programs give the same results, more slowly or with a shorter crash report.
 #define TUFF_FEATURE_DYNAMIC_BLEND ((tuff_features)1 << 30) // extended dynamic state 3
 #define TUFF_FEATURE_PIPELINE_LIBRARIES ((tuff_features)1 << 31)
-#define TUFF_FEATURE_UNIFIED_LAYOUTS ((tuff_features)1 << 32)
+#define TUFF_FEATURE_UNIFIED_LAYOUTS ((tuff_features)1 << 32) // not under a validation layer older than 1.4.311
 #define TUFF_FEATURE_MEMORY_BUDGET ((tuff_features)1 << 33)
 #define TUFF_FEATURE_MEMORY_PRIORITY ((tuff_features)1 << 34)
 #define TUFF_FEATURE_PAGEABLE_MEMORY ((tuff_features)1 << 35)
@@ -190,7 +190,7 @@ enum { TUFF_MAX_FRAMES_IN_FLIGHT = 8 };
 TUFF_API tuff_status tuff_pace_frame(tuff_device *device, uint32_t frames_in_flight);
 
 // Destroys up to 64 objects whose work is finished, or all of those if more than 512 are waiting. Submitting and
-// waiting take such a step too, so few programs need to.
+// waiting take such a step too, so few programs need to. Each step plots the backlog in Tracy, if that is built in.
 TUFF_API void tuff_collect(tuff_device *device);
 
 // Counts since the device was made, but for the first.

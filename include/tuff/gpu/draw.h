@@ -25,6 +25,7 @@ typedef struct tuff_pass_desc {
     tuff_color_target colors[TUFF_MAX_COLOR_TARGETS];
     tuff_depth_target depth;
     uint32_t width, height; // the targets' by default; a pass may also have none
+    uint32_t samples;       // of a pass with no targets; 1 by default
     uint32_t view_mask;     // each draw runs once for each of these layers, with gl_ViewIndex; others stay as they are
     bool in_parts;          // its commands come from tuff_cmd_begin_part, and none from the list itself
 } tuff_pass_desc;

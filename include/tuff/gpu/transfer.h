@@ -52,7 +52,7 @@ TUFF_API tuff_ticket tuff_upload_with(tuff_device *device, const tuff_upload_des
 TUFF_API tuff_ticket tuff_upload_many(tuff_device *device, const tuff_upload_desc *descs, uint64_t count);
 
 // Drops all that the ticket stands for, and sets its status to TUFF_CANCELLED. False if any of that has left, and then
-// all of it takes place.
+// all of it takes place. An upload that fills a batch, as 4 MiB do, leaves during its own call.
 TUFF_API bool tuff_upload_cancel(tuff_device *device, tuff_ticket *ticket);
 
 // These wait for the work submitted so far on every queue, and for the copy. Rows of a texture arrive tightly packed.

@@ -1,6 +1,10 @@
 #version 460
 #include "shape.glsl"
+#ifdef NO_OUTPUT
+vec4 first;
+#else
 layout(location = 0) out vec4 first;
+#endif
 layout(constant_id = 0) const float GAIN = 1;
 
 #if defined(TWO_TARGETS)
@@ -22,6 +26,8 @@ void main() {
     first += 2 * subpassLoad(below);
 #elif defined(STORES)
     floats.at[0] = first.r;
+#elif defined(PRIMITIVE_IDS)
+    first = vec4(gl_PrimitiveID == 0, gl_PrimitiveID == 1, 0, 1);
 #elif defined(PER_SAMPLE)
     first = vec4(fract(gl_FragCoord.xy), 0, 1);
 #endif
