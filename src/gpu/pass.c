@@ -16,10 +16,10 @@ static tuff_status find_target(tuff_cmd *cmd, tuff_texture handle, bool is_depth
     return TUFF_OK;
 }
 
-static tuff_status attach(tuff_cmd *cmd, uint32_t index, tuff_texture handle, tuff_load load) {
+static tuff_status attach(tuff_cmd *cmd, uint32_t index, bool is_depth, tuff_texture handle, tuff_load load) {
     static const VkAttachmentLoadOp loads[] = {VK_ATTACHMENT_LOAD_OP_CLEAR, VK_ATTACHMENT_LOAD_OP_LOAD,
                                                VK_ATTACHMENT_LOAD_OP_DONT_CARE};
-    TUFF_TRY(find_target(cmd, handle, index == GPU_DEPTH_ATTACHMENT, &cmd->attachments.textures[index]));
+    TUFF_TRY(find_target(cmd, handle, is_depth, &cmd->attachments.textures[index]));
     const gpu_texture *texture = cmd->attachments.textures[index];
     VkRenderingAttachmentInfo *info = &cmd->attachments.infos[index];
     uint32_t *samples = &cmd->pass.targets.samples;
@@ -51,7 +51,7 @@ static tuff_status add_color(tuff_cmd *cmd, uint32_t index, const tuff_color_tar
     gpu_attachments *all = &cmd->attachments;
     VkRenderingAttachmentInfo *info = &all->infos[index];
     if (!target->texture.id) return TUFF_OK;
-    TUFF_TRY(attach(cmd, index, target->texture, target->load));
+    TUFF_TRY(attach(cmd, index, false, target->texture, target->load));
     const gpu_texture *texture = all->textures[index];
     info->clearValue.color = clear_color(texture->format, target->clear);
     cmd->pass.colors[index] = texture;
@@ -73,7 +73,7 @@ static tuff_status add_depth(tuff_cmd *cmd, const tuff_depth_target *target) {
     if (!target->texture.id) return TUFF_OK;
     if (!(target->clear >= 0 && target->clear <= 1))
         return TUFF_FAIL(TUFF_ERROR_USAGE, "the clear depth must be from 0 to 1");
-    TUFF_TRY(attach(cmd, GPU_DEPTH_ATTACHMENT, target->texture, target->load));
+    TUFF_TRY(attach(cmd, GPU_DEPTH_ATTACHMENT, true, target->texture, target->load));
     const gpu_format *format = cmd->attachments.textures[GPU_DEPTH_ATTACHMENT]->format;
     cmd->attachments.infos[GPU_DEPTH_ATTACHMENT].clearValue.depthStencil =
         (VkClearDepthStencilValue){target->clear, target->clear_stencil};

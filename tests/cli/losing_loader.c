@@ -21,7 +21,9 @@ static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 
 INTERCEPT_LOADER(WRAPPED)
 
 __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name) {
+    // NOLINTBEGIN(clang-analyzer-optin.taint.GenericTaint): the test sets the variable
     if (!real.loader)
         *(void **)&real.loader = dlsym(dlopen(getenv("TUFF_REAL_LOADER"), RTLD_NOW), "vkGetInstanceProcAddr");
+    // NOLINTEND(clang-analyzer-optin.taint.GenericTaint)
     return get_instance_proc_addr(instance, name);
 }
