@@ -54,6 +54,9 @@ typedef struct tuff_source {
     uint32_t scene; // which of `scenes` was read, or TUFF_NONE
     tuff_names scenes, variants, extensions_used, extensions_required;
     tuff_names references; // the real paths of the other files that were read: buffers, material libraries, textures
+    // The paths of files that it names but that were not read, such as bump maps and unused images. Those outside the
+    // asset root are listed whether or not they exist.
+    tuff_names unread;
 } tuff_source;
 
 // ---------------------------------------------------------------------------------------------------------------------

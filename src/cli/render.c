@@ -48,8 +48,9 @@ tuff_status cli_job_parse(render_job *job, cli_syntax syntax, int count, char **
 
 // chair.png is a likely name both for a picture of chair.obj and for its texture.
 static tuff_status spare_references(const render_job *job) {
-    const tuff_names *files = &job->scene->source->references;
-    return cli_outputs_spare(job->outputs, job->output_count, files->names, files->count);
+    const tuff_names *read = &job->scene->source->references, *unread = &job->scene->source->unread;
+    TUFF_TRY(cli_outputs_spare(job->outputs, job->output_count, read->names, read->count));
+    return cli_outputs_spare(job->outputs, job->output_count, unread->names, unread->count);
 }
 
 tuff_status cli_job_plan_outputs(render_job *job) {

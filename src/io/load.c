@@ -10,6 +10,7 @@
 #include "io/geometry.h"
 #include "io/gltf/gltf.h"
 #include "io/load_limits.h"
+#include "io/reference.h"
 #include "io/textures.h"
 #include "scene/store.h"
 
@@ -48,15 +49,8 @@ static tuff_status heavy_job(void *context, size_t index) {
     return index == 0 ? textures_decode(work->load) : geometry_build(work->load, &work->plan);
 }
 
-static void list_references(loader *load) {
-    tuff_names *list = &load->source->references;
-    list->names = loader_alloc(load, load->inputs.count, sizeof(const char *));
-    for (size_t i = 0; list->names && i < load->inputs.count; i++)
-        if (load->inputs.items[i]->path) list->names[list->count++] = load->inputs.items[i]->path;
-}
-
 static void complete_scene(loader *load) {
-    list_references(load);
+    reference_list_all(load);
     if (!loader_ok(load) || !loader_try(load, tuff_scene_pose(load->scene, TUFF_NONE, 0))) return;
     heavy_work work = {.load = load, .plan = geometry_plan(load)};
     uint32_t threads = load->textures.count > 0 ? load->desc.threads : 1;

@@ -136,6 +136,7 @@ void loader_finish(loader *load) {
     free(load->folder);
     free(load->root);
     json_decref(load->input_by_path);
+    json_decref(load->noted_paths);
     if (loader_ok(load)) return;
     tuff_scene_destroy(load->scene);
     load->scene = NULL;

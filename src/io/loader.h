@@ -40,6 +40,7 @@ typedef struct loader {
     uint32_t warning_count;
     TUFF_ARRAY(input *) inputs;
     struct json_t *input_by_path; // indices, so that a file named a thousand times is read once
+    struct json_t *noted_paths;   // its keys
     TUFF_ARRAY(void *) scratch;
     TUFF_ARRAY(texture) textures;
 } loader;

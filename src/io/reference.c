@@ -17,6 +17,7 @@ static bool find_folders(loader *load) {
     load->folder = load->path ? tuff_os_real_folder(load->path) : tuff_os_real_path(root);
     if (load->folder) load->root = tuff_os_real_path(root ? root : load->folder);
     load->input_by_path = json_object();
+    load->noted_paths = json_object();
     if (!load->root) LOADER_FAIL(load, tuff_last_status(), "the asset root: %s", tuff_last_error());
     return load->root != NULL;
 }
@@ -76,8 +77,9 @@ static void match_case(char *path, const char *root) {
     }
 }
 
-// The real path of a file inside the root, or NULL. `*outside` is set alike whether or not a file is out there.
-static char *locate(const loader *load, const char *folder, const char *text, bool unescape, bool *outside) {
+// The real path of a file inside the root, or NULL. `*outside` gets a path that leaves the root, alike whether or not a
+// file is out there.
+static char *locate(const loader *load, const char *folder, const char *text, bool unescape, char **outside) {
     char *name = tuff_os_format("%s", text);
     bool valid = name && (!unescape || uri_unescape(name) == strlen(name));
     for (char *at = name; valid && *at; at++)
@@ -91,13 +93,13 @@ static char *locate(const loader *load, const char *folder, const char *text, bo
         match_case(path, load->root);
         real = tuff_os_real_path(path);
     }
-    if (!is_inside(real ? real : path, load->root)) {
-        *outside = true;
-        free(real);
-        real = NULL;
+    if (is_inside(real ? real : path, load->root)) {
+        free(path);
+        return real;
     }
-    free(path);
-    return real;
+    *outside = path;
+    free(real);
+    return NULL;
 }
 
 static const char *base_name(const char *path) {
@@ -108,23 +110,30 @@ static const char *base_name(const char *path) {
 }
 
 // Exporters disagree on whether to escape names, so both readings are tried, the style's own first.
-static char *locate_either(const loader *load, const char *folder, const char *text, bool is_uri, bool *outside) {
+static char *locate_either(const loader *load, const char *folder, const char *text, bool is_uri, char **outside) {
     char *real = locate(load, folder, text, is_uri, outside);
     return real || *outside || !strchr(text, '%') ? real : locate(load, folder, text, !is_uri, outside);
 }
 
-static char *search(loader *load, const input *referrer, const char *reference, reference_style style, bool *outside) {
+typedef struct finding {
+    char *real, *outside; // as from `locate`; the caller frees both
+    bool is_stand_in;     // only its name is the reference's
+} finding;
+
+static finding search(const loader *load, const input *referrer, const char *reference, reference_style style) {
+    finding found = {0};
+    bool is_uri = style == REFERENCE_URI;
     char *beside = referrer ? tuff_os_real_folder(referrer->path) : NULL;
-    char *real = beside ? locate_either(load, beside, reference, style == REFERENCE_URI, outside) : NULL;
-    bool is_settled = real || *outside;
+    if (beside) found.real = locate_either(load, beside, reference, is_uri, &found.outside);
     free(beside);
-    if (!is_settled) real = locate_either(load, load->folder, reference, style == REFERENCE_URI, outside);
-    if (real || style == REFERENCE_URI || base_name(reference) == reference) return real;
-    bool ignored = false;
-    real = locate(load, load->folder, base_name(reference), false, &ignored);
-    if (real)
-        loader_warn(load, "\"%.300s\" is not within reach; using the file of that name beside the model", reference);
-    return real;
+    if (!found.real && !found.outside)
+        found.real = locate_either(load, load->folder, reference, is_uri, &found.outside);
+    if (found.real || is_uri || base_name(reference) == reference) return found;
+    char *ignored = NULL;
+    found.real = locate(load, load->folder, base_name(reference), false, &ignored);
+    found.is_stand_in = found.real != NULL;
+    free(ignored);
+    return found;
 }
 
 static input *read_once(loader *load, const char *real) {
@@ -169,8 +178,10 @@ input *reference_read(loader *load, const input *referrer, const char *reference
     }
     if (!find_folders(load)) return NULL;
 
-    bool outside = false;
-    char *real = search(load, referrer, reference, style, &outside);
+    finding found = search(load, referrer, reference, style);
+    const char *real = found.real, *outside = found.outside;
+    if (found.is_stand_in)
+        loader_warn(load, "\"%.300s\" is not within reach; using the file of that name beside the model", reference);
     input *file = real ? read_once(load, real) : NULL;
     if (!real && outside)
         tuff_error_set(TUFF_ERROR_DATA,
@@ -183,6 +194,34 @@ input *reference_read(loader *load, const input *referrer, const char *reference
     else if (!real)
         tuff_error_set(TUFF_ERROR_DATA, "\"%.300s\" is missing from %s", reference, load->folder);
     if (!real && outside && style != REFERENCE_HINT) loader_try(load, TUFF_ERROR_DATA);
-    free(real);
+    free(found.real);
+    free(found.outside);
     return file;
+}
+
+static void note_path(loader *load, char *path) {
+    if (path && !json_object_get(load->noted_paths, path) && loader_charge(load, strlen(path)) &&
+        json_object_set_new_nocheck(load->noted_paths, path, json_null()) != 0)
+        loader_try(load, TUFF_FAIL_MEMORY("a path"));
+    free(path);
+}
+
+void reference_note(loader *load, const input *referrer, const char *reference, reference_style style) {
+    if (!reference || !reference[0] || !loader_ok(load) || (!load->path && !load->desc.asset_root)) return;
+    if (uri_is_data(reference) || strlen(reference) > MAX_REFERENCE_LENGTH || !find_folders(load)) return;
+    finding found = search(load, referrer, reference, style);
+    note_path(load, found.real);
+    note_path(load, found.outside);
+}
+
+void reference_list_all(loader *load) {
+    tuff_names *read = &load->source->references, *unread = &load->source->unread;
+    read->names = loader_alloc(load, load->inputs.count, sizeof(const char *));
+    unread->names = loader_alloc(load, json_object_size(load->noted_paths), sizeof(const char *));
+    if (!loader_ok(load)) return;
+    for (size_t i = 0; i < load->inputs.count; i++)
+        if (load->inputs.items[i]->path) read->names[read->count++] = load->inputs.items[i]->path;
+    for (void *at = json_object_iter(load->noted_paths); at; at = json_object_iter_next(load->noted_paths, at))
+        if (!json_object_get(load->input_by_path, json_object_iter_key(at)))
+            unread->names[unread->count++] = loader_name(load, json_object_iter_key(at));
 }

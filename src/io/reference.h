@@ -15,4 +15,10 @@ typedef enum reference_style {
 // another file's references are looked for beside it first.
 input *reference_read(loader *load, const input *referrer, const char *reference, reference_style style);
 
+// Records where a reference leads, for a file that may never be read. Nothing is opened, and no reference is a fault.
+void reference_note(loader *load, const input *referrer, const char *reference, reference_style style);
+
+// Fills the source's `references` and `unread`.
+void reference_list_all(loader *load);
+
 #endif

@@ -210,6 +210,9 @@ static void references_stay_in_the_asset_root(void **state) {
     assert_true(albedo[0] == 0 && albedo[1] > 0.999f);
 
     fails(OBJ "--asset-root . -o green.png", 2, "green.png would replace an input");
+    write_text("inner/a.mtl", "newmtl a\nbump ../green.png\n");
+    fails(OBJ "--asset-root . -o green.png", 2, "green.png would replace an input");
+    fails(OBJ "-o green.png", 2, "green.png would replace an input");
     assert_pixel("green.png", 0, (uint8_t[]){0, 255, 0, 255}, 0);
 }
 

@@ -151,6 +151,7 @@ TEST(mtl_colors_as_people_save_them) {
 
 TEST(mtl_maps_as_people_save_them) {
     static const char *const texts[] = {"MAP_KD -1 a.png", "map_Kd \"-1 a.png\" ", "map_Kd -s 1 -1 a.png",
+                                        "map_Kd -1 a.png -bm 0.5 -clamp off",
                                         "map_Kd -bm 1 -mm 0 1 -t 0 0 0 -blendu off -1 a.png"};
     write_png("-1 a.png", 7, 0, 0);
     write_png("a.png", 7, 0, 0);
@@ -405,6 +406,13 @@ TEST(fbx_textures_are_confined) {
     CHECK_VALUES((const uint8_t *)scene->images[0].pixels, 7);
 }
 
+TEST(an_fbx_lists_textures_that_no_material_uses) {
+    write_png("model/spare.png", 1, 0, 0);
+    CHECK_OK(load_fbx("", "Texture: 9, 'Texture::spare', '' {\n FileName: 'C:\\art\\spare.png'\n}\n", ""));
+    assert_int_equal(scene->source->unread.count, 1);
+    CHECK_HAS(scene->source->unread.names[0], "/model/spare.png");
+}
+
 // A bone holds the two right corners, and rises by 4 in one second, which is 46186158000 of FBX's ticks.
 TEST(fbx_skins_are_animated) {
 #define IDENTITY "*16 {\n a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1\n }\n"
@@ -463,6 +471,7 @@ int main(void) {
         FILE_TEST(broken_text_files_are_refused),
         FILE_TEST(fbx_arrives_in_metres_with_y_up),
         FILE_TEST(fbx_textures_are_confined),
+        FILE_TEST(an_fbx_lists_textures_that_no_material_uses),
         FILE_TEST(fbx_skins_are_animated),
         FILE_TEST(fbx_node_cycles_are_refused),
         FILE_TEST(a_binary_fbx_cannot_claim_gigabytes),

@@ -147,6 +147,39 @@ TEST(an_authors_path_falls_back_to_the_file_beside_an_obj) {
     CHECK_HAS(warnings, "using the file of that name");
 }
 
+static void check_unread(tuff_status status, const char *file) {
+    CHECK_OK(status);
+    char *folder = tuff_os_real_path("."), *path = tuff_os_format("%s/%s", folder, file);
+    assert_int_equal(scene->source->unread.count, 1);
+    assert_string_equal(scene->source->unread.names[0], path);
+    free(path);
+    free(folder);
+}
+
+TEST(files_that_are_named_but_not_read_are_listed) {
+    static const char *const statements[] = {"bump Spare.png -bm 0.05",
+                                             "map_Bump -bm 1 spare.png",
+                                             "map_Ks C:\\maps\\spare.png\nmap_Ns spare.png\nmap_Ka gone.png",
+                                             "refl -type sphere spare.png",
+                                             "DISP spare.png",
+                                             "map_Kd spare.png\nmap_Kd used.png",
+                                             "newmtl unused\nmap_Kd spare.png",
+                                             "newmtl paint\nmap_Kd spare.png"};
+    write_png("model/used.png", 1, 0, 0);
+    write_png("model/spare.png", 2, 0, 0);
+    for (size_t i = 0; i < TUFF_COUNT(statements); i++) {
+        char text[256];
+        snprintf(text, sizeof text, "used.png\n%s", statements[i]);
+        check_unread(load_obj_with(text), "model/spare.png");
+    }
+    check_unread(load_obj_with("used.png\nbump ../absent.png"), "absent.png");
+    set("images", "[{'uri': 'spar%%65.png'}, {'uri': 'http://models.invalid/a.png'}, {'uri': 5}]");
+    save_gltf("model/a.gltf");
+    check_unread(load_path("model/a.gltf"), "model/spare.png");
+    options.lenient = true;
+    check_unread(load_ply_with("gone.png\ncomment TextureFile spare.png"), "model/spare.png");
+}
+
 TEST(a_model_in_memory_reaches_only_its_asset_root) {
     write_png("a.png", 3, 0, 0);
     write_png("model/a.png", 4, 0, 0);
@@ -181,6 +214,7 @@ int main(void) {
         FILE_TEST(only_regular_files_are_read),
         FILE_TEST(links_within_the_folder_and_to_it_are_fine),
         FILE_TEST(an_authors_path_falls_back_to_the_file_beside_an_obj),
+        FILE_TEST(files_that_are_named_but_not_read_are_listed),
         FILE_TEST(a_model_in_memory_reaches_only_its_asset_root),
         FILE_TEST(a_byte_order_mark_and_a_wrong_ending_change_nothing),
     };

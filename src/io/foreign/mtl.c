@@ -88,12 +88,26 @@ static bool read_option(vetting *text, tuff_bytes word, classic_map *map) {
     return true;
 }
 
-static void read_map(vetting *text, classic_map *map) {
-    *map = (classic_map){.scale = {1, 1}};
+// The format puts options before the name, and Maya puts some after it.
+static classic_map read_map(vetting *text) {
+    classic_map map = {.scale = {1, 1}};
     tuff_bytes word = vet_word(text);
-    while (read_option(text, word, map)) word = vet_word(text);
-    text->at = word.data;
-    if (word.size > 0) map->file = file_name(text, vet_rest_of_line(text));
+    while (read_option(text, word, &map)) word = vet_word(text);
+    if (word.size == 0) return map;
+    const char *start = text->at = word.data;
+    tuff_bytes name = vet_rest_of_line(text);
+    vetting rest = *text;
+    for (rest.at = start; (word = vet_word(&rest)).size > 0 && rest.at <= text->at;)
+        if (!read_option(&rest, word, &map)) name.size = (size_t)(rest.at - start);
+    map.file = file_name(text, name);
+    return map;
+}
+
+static bool names_map(tuff_bytes keyword) {
+    static const char *const others[] = {"bump", "decal", "disp", "norm", "refl"};
+    bool found = keyword.size > 4 && word_is_like((tuff_bytes){keyword.data, 4}, "map_");
+    for (size_t i = 0; i < TUFF_COUNT(others); i++) found |= word_is_like(keyword, others[i]);
+    return found;
 }
 
 static void start_material(library_reader *reader) {
@@ -128,6 +142,8 @@ static void read_statement(library_reader *reader) {
     vetting *text = &reader->text;
     tuff_bytes keyword = vet_word(text);
     if (word_is_like(keyword, "newmtl")) start_material(reader);
+    classic_map map = names_map(keyword) ? read_map(text) : (classic_map){0};
+    reference_note(text->load, reader->file, map.file, REFERENCE_PATH);
     classic_material *material = reader->material;
     if (!material) return;
     if (word_is_like(keyword, "Kd")) read_value(text, material->diffuse, 3);
@@ -138,7 +154,7 @@ static void read_statement(library_reader *reader) {
     if (word_is_like(keyword, "Pm")) read_value(text, &material->metallic, 1);
     if (word_is_like(keyword, "d") || word_is_like(keyword, "Tr")) read_opacity(reader, keyword.size == 1);
     for (size_t i = 0; i < TUFF_COUNT(maps); i++)
-        if (word_is_like(keyword, maps[i].keyword)) read_map(text, &material->maps[maps[i].slot]);
+        if (word_is_like(keyword, maps[i].keyword)) material->maps[maps[i].slot] = map;
 }
 
 static void read_library(vetting *vet, const input *file) {

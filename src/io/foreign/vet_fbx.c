@@ -5,6 +5,7 @@
 #include "base/sizes.h"
 #include "io/bytes.h"
 #include "io/foreign/vet.h"
+#include "io/reference.h"
 
 enum {
     MAX_DEPTH = 64, // real files nest less than ten deep
@@ -68,6 +69,12 @@ static void fail_too_deep(vetting *vet) {
     LOADER_FAIL(vet->load, TUFF_ERROR_LIMIT, "the FBX's records are past the limit on nesting of %d", MAX_DEPTH);
 }
 
+// Of a texture or a video, which assimp shows only if a material uses it.
+static void note_file(vetting *vet, tuff_bytes key, tuff_bytes name) {
+    if (word_is_like(key, "FileName") || word_is_like(key, "RelativeFilename"))
+        reference_note(vet->load, NULL, vet_copy_text(vet, name), REFERENCE_HINT);
+}
+
 static void skip(vetting *vet, uint64_t size) {
     if (size > (uint64_t)(vet->end - vet->at)) vet_fail_truncated(vet);
     vet->at = loader_ok(vet->load) ? vet->at + size : vet->end;
@@ -129,8 +136,11 @@ static void vet_binary(vetting *vet, fbx_tree *tree) {
         was_nested = depth > 0;
         if (end > (uint64_t)(vet->end - vet->start)) vet_fail_truncated(vet);
         uint64_t ids[4] = {0};
+        const char *first = vet->at;
         for (uint64_t i = 0; i < property_count && loader_ok(vet->load); i++) ids[TUFF_MIN(i, 3)] = vet_property(vet);
         if (!loader_ok(vet->load)) return;
+        if (property_count == 1 && first[0] == 'S') // its length follows, and then its text
+            note_file(vet, name, (tuff_bytes){first + 5, read_u32(first + 1)});
         if (word_is(name, "Model")) add_node(vet, tree, ids[0]);
         if (word_is(name, "C") && property_count == 3) add_link(vet, tree, ids[1], ids[2]); // a fourth names a property
         if (depth == MAX_DEPTH)
@@ -143,6 +153,8 @@ static void vet_binary(vetting *vet, fbx_tree *tree) {
 // After the colon of "Model: 5, ..." or of "C: "OO",5,2".
 static void vet_text_record(vetting *vet, fbx_tree *tree, tuff_bytes key) {
     char *at = (char *)vet->at;
+    const char *quote = at + strspn(at, " \t");
+    if (*quote == '"') note_file(vet, key, (tuff_bytes){quote + 1, strcspn(quote + 1, "\"")});
     if (word_is(key, "Model")) add_node(vet, tree, strtoull(at, NULL, 10));
     if (!word_is(key, "C")) return;
     at += strcspn(at, ",:");

@@ -8,6 +8,7 @@
 #include "base/sizes.h"
 #include "io/bytes.h"
 #include "io/foreign/vet.h"
+#include "io/reference.h"
 
 enum { MAX_ELEMENTS = 32, MAX_PROPERTIES = 512 };
 
@@ -114,6 +115,12 @@ static void parse_element(ply *file) {
         vet_fail_at_line(file->vet, "an element's count is out of range, or it comes after %d others", MAX_ELEMENTS);
 }
 
+static void parse_texture(vetting *vet) {
+    const char *name = vet_copy_text(vet, vet_rest_of_line(vet));
+    if (vet->texture_count++ == 0) vet->texture = name;
+    reference_note(vet->load, NULL, name, REFERENCE_PATH);
+}
+
 static void parse_header(ply *file) {
     vetting *vet = file->vet;
     tuff_bytes format = {0}, word = {0};
@@ -122,8 +129,7 @@ static void parse_header(ply *file) {
         if (word_is(word, "format")) format = vet_word(vet);
         if (word_is(word, "element")) parse_element(file);
         if (word_is(word, "property")) parse_property(file);
-        if (word_is(word, "comment") && word_is(vet_word(vet), "TextureFile") && vet->texture_count++ == 0)
-            vet->texture = vet_copy_text(vet, vet_rest_of_line(vet));
+        if (word_is(word, "comment") && word_is(vet_word(vet), "TextureFile")) parse_texture(vet);
     }
     if (!word_is(word, "end_header")) vet_fail_truncated(vet);
     vet_next_line(vet);

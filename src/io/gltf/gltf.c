@@ -7,6 +7,7 @@
 #include "io/bytes.h"
 #include "io/gltf/accessors.h"
 #include "io/gltf/document.h"
+#include "io/reference.h"
 
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8, CHUNK_JSON = 0x4E4F534A, CHUNK_BIN = 0x004E4942 };
 
@@ -131,6 +132,14 @@ static void read_choices(gltf *doc) {
     loader_choose(doc->load, &source->scene, &doc->variant);
 }
 
+static void note_files(gltf *doc) {
+    const json_t *lists[] = {doc->json.buffers, doc->json.images};
+    for (size_t i = 0; i < TUFF_COUNT(lists); i++)
+        for (size_t j = 0; j < json_array_size(lists[i]); j++)
+            reference_note(doc->load, NULL, json_string_value(gltf_get(json_array_get(lists[i], j), "uri")),
+                           REFERENCE_URI);
+}
+
 static void read_document(loader *load, tuff_bytes text, gltf_view binary_chunk) {
     text = bytes_without_bom(text);
     while (text.size > 0 && ((const char *)text.data)[text.size - 1] == 0) text.size--; // some pad with zeros
@@ -155,6 +164,7 @@ static void read_document(loader *load, tuff_bytes text, gltf_view binary_chunk)
         gltf_read_lights,
         gltf_read_cameras,
         gltf_read_animations,
+        note_files,
     };
     gltf doc = {.load = load, .scene = load->scene, .root = root, .binary_chunk = binary_chunk, .variant = TUFF_NONE};
     for (size_t i = 0; i < TUFF_COUNT(steps) && loader_ok(load); i++) steps[i](&doc);
