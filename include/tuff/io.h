@@ -57,6 +57,7 @@ typedef struct tuff_source {
     // The paths of files that it names but that were not read, such as bump maps and unused images. Those outside the
     // asset root are listed whether or not they exist.
     tuff_names unread;
+    tuff_names missing; // the paths within the asset root where a file to be read was looked for in vain
 } tuff_source;
 
 // ---------------------------------------------------------------------------------------------------------------------

@@ -137,6 +137,7 @@ void loader_finish(loader *load) {
     free(load->root);
     json_decref(load->input_by_path);
     json_decref(load->noted_paths);
+    json_decref(load->missed_paths);
     if (loader_ok(load)) return;
     tuff_scene_destroy(load->scene);
     load->scene = NULL;

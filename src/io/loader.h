@@ -39,8 +39,8 @@ typedef struct loader {
     uint64_t geometry_bytes, element_count;
     uint32_t warning_count;
     TUFF_ARRAY(input *) inputs;
-    struct json_t *input_by_path; // indices, so that a file named a thousand times is read once
-    struct json_t *noted_paths;   // its keys
+    struct json_t *input_by_path;              // indices, so that a file named a thousand times is read once
+    struct json_t *noted_paths, *missed_paths; // as keys, for the source's `unread` and `missing`
     TUFF_ARRAY(void *) scratch;
     TUFF_ARRAY(texture) textures;
 } loader;

@@ -18,6 +18,7 @@ static bool find_folders(loader *load) {
     if (load->folder) load->root = tuff_os_real_path(root ? root : load->folder);
     load->input_by_path = json_object();
     load->noted_paths = json_object();
+    load->missed_paths = json_object();
     if (!load->root) LOADER_FAIL(load, tuff_last_status(), "the asset root: %s", tuff_last_error());
     return load->root != NULL;
 }
@@ -77,16 +78,22 @@ static void match_case(char *path, const char *root) {
     }
 }
 
-// The real path of a file inside the root, or NULL. `*outside` gets a path that leaves the root, alike whether or not a
-// file is out there.
-static char *locate(const loader *load, const char *folder, const char *text, bool unescape, char **outside) {
+// The caller frees both paths.
+typedef struct finding {
+    char *real;       // of a file inside the root
+    char *outside;    // a path that leaves the root, alike whether or not a file is out there
+    bool is_stand_in; // only the file's name is the reference's
+    json_t *misses;   // if given, its keys gather the paths inside the root where nothing is
+} finding;
+
+static void locate(const loader *load, const char *folder, const char *text, bool unescape, finding *found) {
     char *name = tuff_os_format("%s", text);
     bool valid = name && (!unescape || uri_unescape(name) == strlen(name));
     for (char *at = name; valid && *at; at++)
         if (*at == '\\') *at = '/';
     char *path = valid ? tuff_os_format("%s/%s", name[0] == '/' ? "" : folder, name) : NULL;
     free(name);
-    if (!path) return NULL;
+    if (!path) return;
     normalize(path);
     char *real = tuff_os_real_path(path);
     if (!real && is_inside(path, load->root)) {
@@ -94,12 +101,13 @@ static char *locate(const loader *load, const char *folder, const char *text, bo
         real = tuff_os_real_path(path);
     }
     if (is_inside(real ? real : path, load->root)) {
+        if (!real && found->misses) json_object_set_new_nocheck(found->misses, path, json_null());
+        found->real = real;
         free(path);
-        return real;
+    } else {
+        found->outside = path;
+        free(real);
     }
-    *outside = path;
-    free(real);
-    return NULL;
 }
 
 static const char *base_name(const char *path) {
@@ -109,30 +117,28 @@ static const char *base_name(const char *path) {
     return name;
 }
 
-// Exporters disagree on whether to escape names, so both readings are tried, the style's own first.
-static char *locate_either(const loader *load, const char *folder, const char *text, bool is_uri, char **outside) {
-    char *real = locate(load, folder, text, is_uri, outside);
-    return real || *outside || !strchr(text, '%') ? real : locate(load, folder, text, !is_uri, outside);
+static bool is_settled(const finding *found) {
+    return found->real || found->outside;
 }
 
-typedef struct finding {
-    char *real, *outside; // as from `locate`; the caller frees both
-    bool is_stand_in;     // only its name is the reference's
-} finding;
+// Exporters disagree on whether to escape names, so both readings are tried, the style's own first.
+static void locate_either(const loader *load, const char *folder, const char *text, bool is_uri, finding *found) {
+    locate(load, folder, text, is_uri, found);
+    if (!is_settled(found) && strchr(text, '%')) locate(load, folder, text, !is_uri, found);
+}
 
-static finding search(const loader *load, const input *referrer, const char *reference, reference_style style) {
-    finding found = {0};
-    bool is_uri = style == REFERENCE_URI;
+static finding search(const loader *load, const input *referrer, const char *reference, reference_style style,
+                      json_t *misses) {
+    finding found = {.misses = misses}, by_name = found;
     char *beside = referrer ? tuff_os_real_folder(referrer->path) : NULL;
-    if (beside) found.real = locate_either(load, beside, reference, is_uri, &found.outside);
+    if (beside) locate_either(load, beside, reference, style == REFERENCE_URI, &found);
     free(beside);
-    if (!found.real && !found.outside)
-        found.real = locate_either(load, load->folder, reference, is_uri, &found.outside);
-    if (found.real || is_uri || base_name(reference) == reference) return found;
-    char *ignored = NULL;
-    found.real = locate(load, load->folder, base_name(reference), false, &ignored);
+    if (!is_settled(&found)) locate_either(load, load->folder, reference, style == REFERENCE_URI, &found);
+    if (found.real || style == REFERENCE_URI || base_name(reference) == reference) return found;
+    locate(load, load->folder, base_name(reference), false, &by_name);
+    free(by_name.outside);
+    found.real = by_name.real;
     found.is_stand_in = found.real != NULL;
-    free(ignored);
     return found;
 }
 
@@ -178,7 +184,7 @@ input *reference_read(loader *load, const input *referrer, const char *reference
     }
     if (!find_folders(load)) return NULL;
 
-    finding found = search(load, referrer, reference, style);
+    finding found = search(load, referrer, reference, style, load->missed_paths);
     const char *real = found.real, *outside = found.outside;
     if (found.is_stand_in)
         loader_warn(load, "\"%.300s\" is not within reach; using the file of that name beside the model", reference);
@@ -209,19 +215,24 @@ static void note_path(loader *load, char *path) {
 void reference_note(loader *load, const input *referrer, const char *reference, reference_style style) {
     if (!reference || !reference[0] || !loader_ok(load) || (!load->path && !load->desc.asset_root)) return;
     if (uri_is_data(reference) || strlen(reference) > MAX_REFERENCE_LENGTH || !find_folders(load)) return;
-    finding found = search(load, referrer, reference, style);
+    finding found = search(load, referrer, reference, style, NULL);
     note_path(load, found.real);
     note_path(load, found.outside);
 }
 
-void reference_list_all(loader *load) {
-    tuff_names *read = &load->source->references, *unread = &load->source->unread;
-    read->names = loader_alloc(load, load->inputs.count, sizeof(const char *));
-    unread->names = loader_alloc(load, json_object_size(load->noted_paths), sizeof(const char *));
-    if (!loader_ok(load)) return;
-    for (size_t i = 0; i < load->inputs.count; i++)
-        if (load->inputs.items[i]->path) read->names[read->count++] = load->inputs.items[i]->path;
-    for (void *at = json_object_iter(load->noted_paths); at; at = json_object_iter_next(load->noted_paths, at))
+static tuff_names list_unread(loader *load, json_t *paths) {
+    tuff_names list = {.names = loader_alloc(load, json_object_size(paths), sizeof(const char *))};
+    for (void *at = json_object_iter(paths); at && list.names; at = json_object_iter_next(paths, at))
         if (!json_object_get(load->input_by_path, json_object_iter_key(at)))
-            unread->names[unread->count++] = loader_name(load, json_object_iter_key(at));
+            list.names[list.count++] = loader_name(load, json_object_iter_key(at));
+    return list;
+}
+
+void reference_list_all(loader *load) {
+    tuff_names *read = &load->source->references;
+    read->names = loader_alloc(load, load->inputs.count, sizeof(const char *));
+    for (size_t i = 0; read->names && i < load->inputs.count; i++)
+        if (load->inputs.items[i]->path) read->names[read->count++] = load->inputs.items[i]->path;
+    load->source->unread = list_unread(load, load->noted_paths);
+    load->source->missing = list_unread(load, load->missed_paths);
 }

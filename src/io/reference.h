@@ -18,7 +18,7 @@ input *reference_read(loader *load, const input *referrer, const char *reference
 // Records where a reference leads, for a file that may never be read. Nothing is opened, and no reference is a fault.
 void reference_note(loader *load, const input *referrer, const char *reference, reference_style style);
 
-// Fills the source's `references` and `unread`.
+// Fills the source's `references`, `unread` and `missing`.
 void reference_list_all(loader *load);
 
 #endif

@@ -150,6 +150,19 @@ TEST(a_changed_reference_is_a_changed_model) {
     assert_true(modified(model_folder("out", 0)) != first);
 }
 
+TEST(a_missing_file_that_turns_up_is_a_changed_model) {
+    require_device();
+    write_text("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    ends_with_status("tuff batch a.obj -o out" SMALL, 0);
+    CHECK_HAS(text_at(read_report("out/report.jsonl"), "0.missing.0"), "/a.mtl");
+    uint64_t first = modified(model_folder("out", 0));
+    ends_with_status("tuff batch a.obj -o out" SMALL, 0);
+    assert_true(modified(model_folder("out", 0)) == first);
+    write_text("a.mtl", "newmtl a\nKd 0 1 0\n");
+    succeeds("tuff batch a.obj -o out" SMALL);
+    assert_true(modified(model_folder("out", 0)) != first);
+}
+
 static uint64_t report_size(const char *path) {
     tuff_file_info info;
     return tuff_os_file_info(path, &info) == TUFF_OK ? info.size : 0;
@@ -294,6 +307,7 @@ int main(void) {
         FILE_TEST(shards_cover_the_list_once),
         FILE_TEST(a_second_run_does_only_what_is_left_and_notices_changes),
         FILE_TEST(a_changed_reference_is_a_changed_model),
+        FILE_TEST(a_missing_file_that_turns_up_is_a_changed_model),
         FILE_TEST(kills_at_random_moments_lose_nothing),
         FILE_TEST(a_crash_costs_only_its_model),
         FILE_TEST(a_crash_beside_other_models_gets_a_second_try),

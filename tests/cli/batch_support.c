@@ -1,6 +1,7 @@
 #include "cli/batch_support.h"
 
 #include "base/array.h"
+#include "base/path.h"
 
 static json_t *kept;
 
@@ -29,8 +30,7 @@ const char *text(const char *format, ...) {
 }
 
 void write_box(const char *path) {
-    const char *slash = strrchr(path, '/');
-    CHECK_OK(tuff_os_folder_create(text("./%.*s", slash ? (int)(slash - path) : 0, path)));
+    CHECK_OK(tuff_os_folder_create(text("./%.*s", tuff_path_folder_length(path), path)));
     write_text(path,
                "o crate\nv 1 2 10\nv 5 2 10\nv 5 4 10\nv 1 4 10\nv 1 2 11\nv 5 2 11\nv 5 4 11\nv 1 4 11\nusemtl pine\n"
                "f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n");

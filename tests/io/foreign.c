@@ -52,6 +52,7 @@ TEST(obj_as_people_save_it) {
         "v 0 0 0\rv 2 0 0\rv 2 1 0\rv 0 1 0\rf 1 2 3 4\r",
         "  v 0 0 0\n\tv\t2\t0\t0 \nv  +2.  1e0  -0\nv .0 1 0 # last\n  f -4 -3 -2 -1 # quad\n",
         "v 0 0 0 1\nv 2 0 0 0.5\nv 2 1 0 1\nv 0 \\\n 1 0\nf 1 2 \\\r\n3 4\n",
+        "v 0 0 0\rv 2 \\\r0 0\rv 2 1 0\rv 0 1 0\rf 1 2 \\\r3\rf 1 3 4 \\\r\r",
         "v 0 0 0\nv 2.00000000000000000000000001 0 0\nv 20000000000000000000000e-22 1 0\nv 0 1 0\nf 1 2 3 4\n",
         CORNERS "vt .5\nvn -1.#IND nan 1\nf 1/1/1 2/1/1 3/1/1 4/1/1\n",
         "o thing\n" CORNERS "vn 0 0 1\ng side\ns 1\nusemtl nowhere\nf 1//1 2//1 3//1 4//1\n",
@@ -63,6 +64,25 @@ TEST(obj_as_people_save_it) {
     }
     for (size_t i = 0; i < 4; i++) check_quad(load_text("no-ending", texts[i]));
     check_quad(load_text("no-ending", "# old Mac\rv 0 0 0\rv 2 0 0\rv 2 1 0\rv 0 1 0\rf 1 2 3 4\r"));
+}
+
+TEST(a_ply_has_colors_only_with_all_three_names) {
+    check_quad(load_text("a.ply",
+                         PLY_TEXT PLY_VERTICES "property float R\nproperty float t\n" PLY_FACES
+                                               "end_header\n0 0 0 9 1\n2 0 0 9 1\n2 1 0 9 1\n0 1 0 9 1\n4 0 1 2 3\n"));
+    assert_true(!first_primitive()->colors && !first_primitive()->uvs[0]);
+    CHECK_OK(load_text("a.ply", PLY_TEXT
+                       "element vertex 1\nproperty float x\nproperty float y\nproperty uchar red\n"
+                       "property uchar green\nproperty uchar blue\nproperty float r\nend_header\n0 0 255 0 0 0.25\n"));
+    CHECK_VALUES(first_primitive()->colors, 1, 0, 0, 1);
+}
+
+// By the sRGB curve, 127.5 of 255 is 0.214041.
+TEST(colors_far_above_one_run_to_255) {
+    CHECK_OK(load_text("a.obj", "v 0 0 0 255 127.5 0\nv 1 0 0 0 0 0\n"));
+    CHECK_VALUES(first_primitive()->colors, 1, 0.214041, 0, 1);
+    CHECK_OK(load_text("a.obj", "v 0 0 0 1.25 0.5 0\nv 1 0 0 1 1 1\n"));
+    CHECK_VALUES(first_primitive()->colors, 1, 0.214041, 0, 1);
 }
 
 // An L of area 3 that starts where a fan would cover its notch: one triangle would then face the other way.
@@ -132,6 +152,7 @@ TEST(mtl_colors_as_people_save_them) {
     static const char *const texts[] = {
         "Kd 0.5\nd 0.75", // one number is a grey
         "KD 0,5 0,5 0,5\nTR 0,25",
+        "Kd 0.5f 0.5f 0.5f\nNs 10;\nd 0.75// glass",
         "Kd .5 \\\n +5e-1 0.50 # grey\nd -halo 0.75\nNs -1.#IND\nKe\ndecal gone.png\ndisp gone.png",
         "Kd 0.5 0.5 0.5\nd 0.75\nTr 0.75\nnewmtl Paint #1\nKd 1 0 0", // the first definition counts
     };
@@ -453,6 +474,8 @@ TEST(a_binary_fbx_cannot_claim_gigabytes) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         FILE_TEST(obj_as_people_save_it),
+        FILE_TEST(a_ply_has_colors_only_with_all_three_names),
+        FILE_TEST(colors_far_above_one_run_to_255),
         FILE_TEST(concave_polygons_are_cut_within_their_outline),
         FILE_TEST(obj_has_lines_points_colors_and_uvs_that_run_up),
         FILE_TEST(obj_has_an_instance_for_each_object_or_group),

@@ -22,9 +22,9 @@ static json_t *describe_file(const char *path) {
 json_t *batch_report_line(const batch_model *model, const char *status, const char *cause) {
     char folder[BATCH_NAME_SIZE];
     batch_folder_name(model, folder);
-    json_t *line = json_pack("{so ss ss so? s[] sn sn s[]}", "model", cli_json_text(model->name), "folder", folder,
+    json_t *line = json_pack("{so ss ss so? s[] sn sn s[] s[]}", "model", cli_json_text(model->name), "folder", folder,
                              "status", status, "cause", cause ? cli_json_text(cause) : NULL, "warnings", "counts",
-                             "milliseconds", "references");
+                             "milliseconds", "references", "missing");
     json_object_set_new(line, "file", describe_file(model->path)); // last, since it may replace the last error
     return line;
 }
@@ -34,6 +34,9 @@ void batch_report_references(json_t *line, const tuff_scene *scene) {
     json_t *files = json_array();
     for (uint32_t i = 0; i < paths->count; i++) json_array_append_new(files, describe_file(paths->names[i]));
     json_object_set_new(line, "references", files);
+    const tuff_names *missing = &scene->source->missing;
+    for (uint32_t i = 0; i < missing->count; i++)
+        json_array_append_new(json_object_get(line, "missing"), cli_json_text(missing->names[i]));
 }
 
 static bool has_changed_references(const json_t *line) {
@@ -44,6 +47,11 @@ static bool has_changed_references(const json_t *line) {
         json_t *now = path ? describe_file(path) : NULL;
         has_changed = json_is_object(now) && !json_equal(now, json_array_get(files, i));
         json_decref(now);
+    }
+    const json_t *missing = json_object_get(line, "missing");
+    for (size_t i = 0; i < json_array_size(missing) && !has_changed; i++) {
+        const char *path = json_string_value(json_array_get(missing, i));
+        has_changed = path && tuff_os_file_info(path, &(tuff_file_info){0}) == TUFF_OK;
     }
     return has_changed;
 }

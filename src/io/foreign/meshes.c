@@ -27,18 +27,23 @@ static bool has_any_color(const struct aiMesh *mesh) {
     return false;
 }
 
-// Some programs write bytes where colours run from 0 to 1. Then all are whole numbers, and some are above 1.
+// Some programs write bytes where colours run from 0 to 1. Then all are whole numbers and some are above 1, or, if
+// they have been blended since, they are far above 1 on the whole.
 float import_color_scale(const struct aiScene *source) {
     float largest = 0;
+    double excess = 0;
+    bool are_whole = true;
     for (uint32_t i = 0; i < source->mNumMeshes; i++) {
         const struct aiMesh *mesh = source->mMeshes[i];
         for (uint32_t j = 0; mesh->mColors[0] && j < mesh->mNumVertices; j++) {
             struct aiColor4D color = mesh->mColors[0][j];
-            if (color.r != floorf(color.r) || color.g != floorf(color.g) || color.b != floorf(color.b)) return 1;
-            largest = fmaxf(largest, fmaxf(color.r, fmaxf(color.g, color.b)));
+            float brightest = fmaxf(color.r, fmaxf(color.g, color.b));
+            are_whole &= color.r == floorf(color.r) && color.g == floorf(color.g) && color.b == floorf(color.b);
+            largest = fmaxf(largest, brightest);
+            if (color.r != NO_COLOR) excess += fminf(brightest, UINT8_MAX) - 2;
         }
     }
-    return largest > 1 ? 1.0f / UINT8_MAX : 1;
+    return (are_whole && largest > 1) || excess > 0 ? 1.0f / UINT8_MAX : 1;
 }
 
 // assimp gives every corner of OBJ, STL and FBX a vertex of its own, which would take six times the memory.

@@ -43,7 +43,9 @@ static bool parse_number(tuff_bytes word, float *value) {
     if (comma) *comma = comma[1] ? '.' : '\0';
     *value = strtof(digits, &end);
     if (*end == '#' && end > digits && end[-1] == '.') *value = NAN;
-    return end > digits && (*end == '\0' || *end == '#');
+    // People who write these files by hand bring C's habits.
+    bool has_c_ending = strcmp(end, "f") == 0 || strcmp(end, ";") == 0 || strncmp(end, "//", 2) == 0;
+    return end > digits && (*end == '\0' || *end == '#' || has_c_ending);
 }
 
 // Gives how many of the at most `most` numbers were there. A word that is something else stays unread.

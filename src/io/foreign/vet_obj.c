@@ -28,10 +28,18 @@ static void insert(vetting *vet, const char *at, const char *text) {
     vet_replace(vet, (tuff_bytes){at, 0}, text, strlen(text));
 }
 
+// Continued lines are joined here: after a backslash, assimp skips all up to an LF, even where lines end with CR.
+static tuff_bytes take_word(vetting *vet) {
+    const char *from = vet->at;
+    tuff_bytes word = vet_word(vet), gap = {from, (size_t)((const char *)word.data - from)};
+    if (gap.size > 1 && memchr(from, '\\', gap.size)) vet_replace(vet, gap, " ", 1);
+    return word;
+}
+
 // Keeps `kept` values, and drops the rest of the line. assimp would skip a line with a number of values that it does
 // not expect, and every later index would be off by one.
 static void vet_values(vetting *vet, size_t kept) {
-    for (size_t i = 0; i < kept; i++) vet_text_value(vet, vet_word(vet));
+    for (size_t i = 0; i < kept; i++) vet_text_value(vet, take_word(vet));
     drop_rest_of_line(vet, vet->at);
 }
 
@@ -46,7 +54,7 @@ static size_t count_values(vetting *vet) {
 // A fourth value is a weight, which matters only to curves. Further ones are a colour.
 static void vet_vertex(obj_walk *walk) {
     vetting *vet = walk->vet;
-    for (size_t axis = 0; axis < 3; axis++) vet_text_coordinate(vet, vet_word(vet), axis);
+    for (size_t axis = 0; axis < 3; axis++) vet_text_coordinate(vet, take_word(vet), axis);
     bool has_color = count_values(vet) >= 3;
     vet_values(vet, has_color ? 3 : 0);
     if (!has_color && vet->has_some_colors) insert(vet, vet->at, " -1 -1 -1"); // NO_COLOR, where assimp would put black
@@ -111,8 +119,8 @@ static void vet_element(obj_walk *walk, const char *line, uint64_t needed) {
     vetting *vet = walk->vet;
     insert_waiting(walk, line);
     uint64_t corners = 0;
-    tuff_bytes word = vet_word(vet);
-    for (; word_is_value(word); word = vet_word(vet), corners++) vet_corner(walk, word);
+    tuff_bytes word = take_word(vet);
+    for (; word_is_value(word); word = take_word(vet), corners++) vet_corner(walk, word);
     if (corners < needed && vet->at == vet->end) vet_fail_truncated(vet);
     drop_rest_of_line(vet, word.data);
     vet->element_count += corners < needed ? 1 : corners - needed + 1;

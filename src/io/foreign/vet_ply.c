@@ -27,7 +27,9 @@ static const ply_type TYPES[] = {
 // Those before CORNERS are a vertex's values.
 typedef enum ply_role { X, Y, Z, NX, NY, NZ, RED, GREEN, BLUE, U, V, CORNERS, CORNER_UVS, UNUSED } ply_role;
 
-static const char *const ROLE_NAMES[UNUSED][3] = {
+enum { SPELLING_COUNT = 3 };
+
+static const char *const ROLE_NAMES[UNUSED][SPELLING_COUNT] = {
     {"x"},
     {"y"},
     {"z"},
@@ -46,6 +48,7 @@ static const char *const ROLE_NAMES[UNUSED][3] = {
 typedef struct ply_property {
     const ply_type *type, *length_type; // the second only for a list
     ply_role role;
+    uint32_t spelling; // which of the role's names it has
 } ply_property;
 
 typedef struct ply_element {
@@ -82,11 +85,23 @@ static const ply_type *find_type(vetting *vet, tuff_bytes word) {
     return TYPES;
 }
 
-static ply_role find_role(tuff_bytes word, bool is_list) {
+static ply_role find_role(tuff_bytes word, bool is_list, uint32_t *spelling) {
     for (ply_role role = is_list ? CORNERS : X; role < (is_list ? UNUSED : CORNERS); role++)
-        for (size_t i = 0; i < 3 && ROLE_NAMES[role][i]; i++)
-            if (word_is_like(word, ROLE_NAMES[role][i])) return role;
+        for (*spelling = 0; *spelling < SPELLING_COUNT && ROLE_NAMES[role][*spelling]; ++*spelling)
+            if (word_is_like(word, ROLE_NAMES[role][*spelling])) return role;
     return UNUSED;
+}
+
+// Only a whole set of names counts: alone, r is more likely a radius than red, and t a time.
+static void keep_whole_set(ply *file, ply_element *element, ply_role first, ply_role last) {
+    ply_property *start = file->properties + element->first_property, *end = start + element->property_count;
+    uint32_t found[SPELLING_COUNT] = {0}, whole = (2u << (last - first)) - 1, chosen = 0;
+    for (const ply_property *at = start; at < end; at++)
+        if (at->role >= first && at->role <= last) found[at->spelling] |= 1u << (at->role - first);
+    while (chosen < SPELLING_COUNT && found[chosen] != whole) chosen++;
+    for (ply_property *at = start; at < end; at++)
+        if (at->role >= first && at->role <= last && at->spelling != chosen) at->role = UNUSED;
+    for (ply_role role = first; role <= last; role++) element->has[role] = chosen < SPELLING_COUNT;
 }
 
 static void parse_property(ply *file) {
@@ -100,7 +115,7 @@ static void parse_property(ply *file) {
     tuff_bytes word = vet_word(vet);
     property->length_type = word_is(word, "list") ? find_type(vet, vet_word(vet)) : NULL;
     property->type = find_type(vet, property->length_type ? vet_word(vet) : word);
-    property->role = find_role(vet_word(vet), property->length_type != NULL);
+    property->role = find_role(vet_word(vet), property->length_type != NULL, &property->spelling);
     element->has[property->role] = true;
     element->property_count++;
 }
@@ -133,6 +148,11 @@ static void parse_header(ply *file) {
     }
     if (!word_is(word, "end_header")) vet_fail_truncated(vet);
     vet_next_line(vet);
+    for (uint32_t i = 0; i < file->element_count; i++) {
+        keep_whole_set(file, &file->elements[i], NX, NZ);
+        keep_whole_set(file, &file->elements[i], RED, BLUE);
+        keep_whole_set(file, &file->elements[i], U, V);
+    }
     file->is_text = word_is(format, "ascii");
     file->big_endian = word_is(format, "binary_big_endian");
     if (!file->is_text && !file->big_endian && !word_is(format, "binary_little_endian"))
