@@ -181,7 +181,7 @@ static double read_value(const ply *file, const ply_type *type) {
         value.bits = value.bits << 8 | (uint8_t)vet->at[file->big_endian ? i : type->size - 1 - i];
     vet->at += type->size;
     if (type->kind == 'f') return type->size == 4 ? value.single : value.wide;
-    int64_t sign = type->kind == 'i' ? INT64_C(1) << (8 * type->size - 1) : 0;
+    int64_t sign = type->kind == 'i' ? (INT64_C(1) << 8 * type->size) / 2 : 0;
     return (double)(((int64_t)value.bits ^ sign) - sign);
 }
 
