@@ -70,12 +70,14 @@ tuff_status tuff_renderer_set_instances(tuff_renderer *renderer, uint32_t first,
     if (first > scene->instances.placed.count)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: instance %u would leave a gap after the scene's %zu", __func__, first,
                          scene->instances.placed.count);
+    renderer->traced.is_current = false;
     tuff_status status = instances_set(renderer->rec.device, &scene->instances, &scene->meshes, first, count, sources);
     return finish_change(__func__, renderer, status, true);
 }
 
 tuff_status tuff_renderer_remove_instance(tuff_renderer *renderer, uint32_t index) {
     TUFF_TRY(check_given(__func__, renderer, true));
+    renderer->traced.is_current = false;
     return finish_change(__func__, renderer, instances_hide(&renderer->scene.instances, index), true);
 }
 
@@ -85,6 +87,7 @@ tuff_status tuff_renderer_set_material(tuff_renderer *renderer, uint32_t index, 
     if (index >= set->count)
         return TUFF_FAIL(TUFF_ERROR_USAGE, "%s: there is no material %u; the scene has %u", __func__, index,
                          set->count);
+    renderer->traced.is_current = false;
     uint32_t old_flags = set->items[index].flags;
     tuff_status status = tuff_material_check(material);
     if (status == TUFF_OK) status = materials_set(&renderer->rec, set, index, material);

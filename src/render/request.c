@@ -171,7 +171,7 @@ static tuff_status prepare_views(frame *f) {
 static tuff_status prepare_tracing(const frame *f) {
     tuff_renderer *renderer = f->renderer;
     if (f->request.denoiser == TUFF_DENOISE_OIDN) TUFF_TRY(oidn_load(&renderer->denoiser));
-    TUFF_TRY(traced_scene_prepare(f->rec, &renderer->traced, f->scene, renderer->revision));
+    TUFF_TRY(traced_scene_prepare(f->rec, &renderer->traced, f->scene));
     return traced_sky_prepare(f->rec, &renderer->sky, &f->environment);
 }
 

@@ -115,15 +115,15 @@ static void weigh_emitters(recorder *rec, traced_scene *traced, const resident_s
     }
 }
 
-tuff_status traced_scene_prepare(recorder *rec, traced_scene *traced, const resident_scene *scene, uint64_t revision) {
-    if (traced->revision == revision + 1) return TUFF_OK;
+tuff_status traced_scene_prepare(recorder *rec, traced_scene *traced, const resident_scene *scene) {
+    if (traced->is_current) return TUFF_OK;
     recorder_begin(rec);
     structures_update(rec, &traced->built, scene);
     if (rec->status == TUFF_OK && recorder_check(rec, list_worlds(rec->device, traced, scene)))
         weigh_emitters(rec, traced, scene);
     tuff_status status = recorder_submit(rec, NULL);
     if (status == TUFF_OK)
-        traced->revision = revision + 1;
+        traced->is_current = true;
     else
         traced_scene_free(rec->device, traced);
     return status;

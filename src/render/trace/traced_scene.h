@@ -7,12 +7,12 @@
 
 typedef struct traced_scene {
     structures built;
-    uint64_t revision; // of the renderer, plus one; zero if nothing is built
     TUFF_ARRAY(gpu_traced_draw) draws;
     TUFF_ARRAY(uint32_t) emitting_draws;
     TUFF_ARRAY(gpu_traced_world) worlds; // the scene's, then the empty one
     tuff_memory draw_table, emitting_table, emitter_sums;
     bool has_emitters;
+    bool is_current; // until an instance or a material changes
 } traced_scene;
 
 // The environment's cells, by how much light they give.
@@ -26,7 +26,7 @@ typedef struct traced_sky {
 void traced_scene_free(tuff_device *device, traced_scene *traced);
 
 // Each does nothing if nothing has changed.
-tuff_status traced_scene_prepare(recorder *rec, traced_scene *traced, const resident_scene *scene, uint64_t revision);
+tuff_status traced_scene_prepare(recorder *rec, traced_scene *traced, const resident_scene *scene);
 tuff_status traced_sky_prepare(recorder *rec, traced_sky *sky, const gpu_environment *source);
 
 #endif
