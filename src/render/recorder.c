@@ -92,14 +92,19 @@ bool recorder_check_made(recorder *rec, uint64_t id) {
     return recorder_check(rec, id ? TUFF_OK : tuff_last_status());
 }
 
+tuff_status memory_reserve(tuff_device *device, tuff_memory *memory, const char *name, uint64_t size,
+                           tuff_memory_kind kind) {
+    if (memory->size >= size) return TUFF_OK;
+    tuff_free(device, *memory);
+    *memory = tuff_memory_create(device, &(tuff_memory_desc){.name = name, .size = size, .kind = kind});
+    return memory->id ? TUFF_OK : tuff_last_status();
+}
+
 tuff_address recorder_scratch(recorder *rec, scratch_use use, uint64_t size) {
     tuff_memory *memory = &rec->scratch[use];
-    if (memory->size < size && rec->status == TUFF_OK) {
-        tuff_free(rec->device, *memory);
-        *memory = tuff_memory_create(
-            rec->device, &(tuff_memory_desc){.name = scratch_names[use], .size = tuff_align_up(size, sizeof(vec4))});
-        recorder_check_made(rec, memory->id);
-    }
+    size = tuff_align_up(size, sizeof(vec4));
+    if (rec->status == TUFF_OK)
+        recorder_check(rec, memory_reserve(rec->device, memory, scratch_names[use], size, TUFF_MEMORY_GPU));
     return memory->gpu;
 }
 

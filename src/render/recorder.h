@@ -86,6 +86,10 @@ bool recorder_check(recorder *rec, tuff_status status);
 // The same for a call that returned a handle or an address.
 bool recorder_check_made(recorder *rec, uint64_t id);
 
+// Replaces memory that is too small, and loses its contents.
+tuff_status memory_reserve(tuff_device *device, tuff_memory *memory, const char *name, uint64_t size,
+                           tuff_memory_kind kind);
+
 // A multiple of 16 bytes, whose contents last until a larger size is asked for.
 tuff_address recorder_scratch(recorder *rec, scratch_use use, uint64_t size);
 

@@ -57,13 +57,6 @@ static uint64_t place_outputs(tuff_result *result, const tuff_request *r, const 
     return size;
 }
 
-static tuff_status reserve(tuff_device *device, tuff_memory *memory, uint64_t size, tuff_memory_kind kind) {
-    if (memory->size >= size) return TUFF_OK;
-    tuff_free(device, *memory);
-    *memory = tuff_memory_create(device, &(tuff_memory_desc){.name = "rendered views", .size = size, .kind = kind});
-    return memory->id ? TUFF_OK : tuff_last_status();
-}
-
 // What a lost list was to leave behind for later requests is not there.
 static void forget_leftovers(tuff_renderer *renderer) {
     renderer->shape_revision++;
@@ -136,8 +129,10 @@ static tuff_status submit(tuff_renderer *renderer, const tuff_request *request) 
 
     ring_slot *slot = &slots->slots[slots->submitted % TUFF_RENDER_SLOTS];
     tuff_memory *own = r->keep_on_gpu ? &slot->on_device : &slot->on_host;
-    TUFF_TRY(reserve(device, &slot->figures, sizeof(figures), TUFF_MEMORY_READBACK));
-    if (!r->into.id) TUFF_TRY(reserve(device, own, size, r->keep_on_gpu ? TUFF_MEMORY_GPU : TUFF_MEMORY_READBACK));
+    TUFF_TRY(memory_reserve(device, &slot->figures, "rendered views", sizeof(figures), TUFF_MEMORY_READBACK));
+    if (!r->into.id)
+        TUFF_TRY(memory_reserve(device, own, "rendered views", size,
+                                r->keep_on_gpu ? TUFF_MEMORY_GPU : TUFF_MEMORY_READBACK));
     slot->result =
         (tuff_result){.id = slots->submitted + 1, .user = r->user, .view_count = r->view_count, .samples = r->samples};
     place_outputs(&slot->result, r, r->into.id ? &r->into : own, r->keep_on_gpu ? NULL : own->cpu);

@@ -83,8 +83,9 @@ void cull_build_pyramid(frame *f, const batch *b, gpu_raster_args *args) {
                               .key_stride = args->key_stride,
                               .source_texture = args->pyramid.texture_index};
     for (; level.level < level_count; level.level++) {
-        uint32_t shift = level.level + PYRAMID_SHIFT;
-        const uvec2 size = {((b->gpu.size[0] - 1) >> shift) + 1, ((b->gpu.size[1] - 1) >> shift) + 1};
+        uint32_t texel = 1u << (level.level + PYRAMID_SHIFT);
+        const uvec2 size = {(uint32_t)tuff_divide_up(b->gpu.size[0], texel),
+                            (uint32_t)tuff_divide_up(b->gpu.size[1], texel)};
         level.target_image = tuff_texture_storage_index(rec->device, pyramid->levels[level.level]);
         record_pixels(rec, &pyramid_kernel, 0, RECORD_ARGS(rec, level), size, b->gpu.slice_count);
         memcpy(level.source_size, size, sizeof size);

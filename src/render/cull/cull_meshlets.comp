@@ -10,11 +10,7 @@ layout(local_size_x = GROUP_SIZE) in;
 
 gpu_item find_item(uint index, uint item_count) {
     uint low = 0u;
-    for (uint count = item_count; count > 1u;) {
-        uint step = count / 2u;
-        if (args.items.at[low + step].first <= index) low += step;
-        count -= step;
-    }
+    FIND_LAST(low, item_count, i, args.items.at[i].first <= index)
     return args.items.at[low];
 }
 

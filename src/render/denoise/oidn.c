@@ -107,11 +107,9 @@ void oidn_record(frame *f, const batch *b, oidn *denoiser, gpu_planes pixels, tu
     recorder *rec = f->rec;
     uint64_t plane_size = b->view_count * batch_pixels(b) * sizeof(vec4);
     if (!rec->cmd) return;
-    if (denoiser->images.size < INPUT_COUNT * plane_size) {
-        tuff_free(rec->device, denoiser->images);
-        denoiser->images = tuff_malloc(rec->device, INPUT_COUNT * plane_size, TUFF_MEMORY_READBACK);
-        if (!recorder_check_made(rec, denoiser->images.id)) return;
-    }
+    uint64_t size = INPUT_COUNT * plane_size;
+    if (!recorder_check(rec, memory_reserve(rec->device, &denoiser->images, "denoiser", size, TUFF_MEMORY_READBACK)))
+        return;
     for (size_t k = 0; k < INPUT_COUNT; k++)
         tuff_cmd_copy(rec->cmd, denoiser->images.gpu + k * plane_size, pixels.planes[inputs[k].plane], plane_size);
     recorder_flush(rec);

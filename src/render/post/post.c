@@ -19,7 +19,7 @@ static const kernel bloom_kernel = {"bloom", TUFF_SHADER(bloom_comp_spv)};
 static const kernel temporal_kernel = {"temporal average", TUFF_SHADER(temporal_comp_spv)};
 
 static uint32_t halved(uint32_t side, uint32_t times) {
-    return ((side - 1) >> times) + 1;
+    return (uint32_t)tuff_divide_up(side, 1u << times);
 }
 
 gpu_blur post_blur(frame *f, tuff_address images, const uvec2 size, uint32_t count) {

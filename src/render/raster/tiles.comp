@@ -6,11 +6,7 @@ layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 
 uint find_triangle(uint tile, uint triangle_count) {
     uint low = 0u;
-    for (uint count = triangle_count; count > 1u;) {
-        uint step = count / 2u;
-        if (args.large_triangles.at[low + step].first_tile <= tile) low += step;
-        count -= step;
-    }
+    FIND_LAST(low, triangle_count, i, args.large_triangles.at[i].first_tile <= tile)
     return low;
 }
 

@@ -67,11 +67,7 @@ bool sphere_touches_rectangle(gpu_slice slice, vec3 center, float radius, vec2 l
 // The draw of the slice's world that holds a meshlet.
 uint find_draw(gpu_scene scene, gpu_slice slice, uint meshlet) {
     uint low = slice.first_draw;
-    for (uint count = slice.draw_count; count > 1u;) {
-        uint step = count / 2u;
-        if (scene.draws.at[low + step].first_meshlet <= meshlet) low += step;
-        count -= step;
-    }
+    FIND_LAST(low, slice.draw_count, i, scene.draws.at[i].first_meshlet <= meshlet)
     return low;
 }
 

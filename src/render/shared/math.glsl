@@ -11,6 +11,13 @@
 #define FOR_EACH_THREAD(index, count)                                                                                  \
     for (uint index = gl_GlobalInvocationID.x; index < (count); index += gl_NumWorkGroups.x * GROUP_SIZE)
 
+// A binary search: moves `low` to the last of `count` places where `is_not_past` holds, a test of the place `probe`.
+#define FIND_LAST(low, count, probe, is_not_past)                                                                      \
+    for (uint left = (count); left > 1u; left -= left / 2u) {                                                          \
+        uint probe = low + left / 2u;                                                                                  \
+        if (is_not_past) low = probe;                                                                                  \
+    }
+
 // Lavapipe runs a loop's body once more after its test has failed, and a short branch even when no thread takes it.
 // Loads whose address all threads share are not masked there. So loops over such loads test at their end.
 

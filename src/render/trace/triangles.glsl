@@ -14,11 +14,7 @@ Element traced_element(gpu_scene scene, TracedDraws traced_draws, uint draw_inde
 
 Element emitter_element(gpu_scene scene, TracedDraws traced_draws, gpu_traced_world world, uint emitter) {
     uint low = 0u;
-    for (uint count = world.emitting_draw_count; count > 1u;) {
-        uint step = count / 2u;
-        if (traced_draws.at[world.emitting_draws.at[low + step]].first_emitter <= emitter) low += step;
-        count -= step;
-    }
+    FIND_LAST(low, world.emitting_draw_count, i, traced_draws.at[world.emitting_draws.at[i]].first_emitter <= emitter)
     uint draw = world.emitting_draws.at[low];
     return traced_element(scene, traced_draws, draw, emitter - traced_draws.at[draw].first_emitter);
 }
