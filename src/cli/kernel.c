@@ -4,32 +4,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
-
-// From the SPIR-V specification.
-enum {
-    HEADER_WORDS = 5,
-    OP_MEMBER_NAME = 6,
-    OP_EXECUTION_MODE = 16,
-    OP_TYPE_INT = 21,
-    OP_TYPE_FLOAT = 22,
-    OP_TYPE_VECTOR = 23,
-    OP_TYPE_MATRIX = 24,
-    OP_TYPE_ARRAY = 28,
-    OP_TYPE_RUNTIME_ARRAY = 29,
-    OP_TYPE_STRUCT = 30,
-    OP_TYPE_POINTER = 32,
-    OP_CONSTANT = 43,
-    OP_SPEC_CONSTANT = 50,
-    OP_VARIABLE = 59,
-    OP_DECORATE = 71,
-    OP_MEMBER_DECORATE = 72,
-    OP_EXECUTION_MODE_ID = 331,
-    MODE_LOCAL_SIZE = 17,
-    MODE_LOCAL_SIZE_ID = 38,
-    DECORATION_ARRAY_STRIDE = 6,
-    DECORATION_OFFSET = 35,
-    STORAGE_PUSH_CONSTANT = 9,
-};
+#include "base/spirv_constants.h"
 
 static const uint32_t ANY = UINT32_MAX;
 
@@ -115,7 +90,7 @@ tuff_status kernel_read_layout(const tuff_shader *shader, kernel_layout *layout)
     *layout = (kernel_layout){0};
     TUFF_TRY(read_group(shader, layout->group));
     // TUFF_ARGS makes a push constant that holds one pointer, to a block that holds the struct.
-    const uint32_t *push = find(shader, OP_VARIABLE, OP_VARIABLE, ANY, ANY, STORAGE_PUSH_CONSTANT);
+    const uint32_t *push = find(shader, OP_VARIABLE, OP_VARIABLE, ANY, ANY, CLASS_PUSH_CONSTANT);
     const uint32_t *structure = push ? pointee(shader, pointee(shader, find_type(shader, push[1]))) : NULL;
     if (opcode(structure) != OP_TYPE_STRUCT)
         return TUFF_FAIL(TUFF_ERROR_DATA, "the shader must take its arguments as a struct, through TUFF_ARGS(Type)");

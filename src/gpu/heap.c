@@ -3,9 +3,6 @@
 
 #include "gpu/device.h"
 
-static const VkDescriptorType descriptor_types[GPU_HEAP_KINDS] = {
-    VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
-
 tuff_status gpu_heap_init(tuff_device *device) {
     gpu_heap *heap = &device->heap;
     const tuff_limits *limits = &device->adapter.info.limits;
@@ -18,10 +15,10 @@ tuff_status gpu_heap_init(tuff_device *device) {
         heap->slots[kind].free = malloc(capacities[kind] * sizeof(uint32_t));
         if (!heap->slots[kind].free) return TUFF_FAIL_MEMORY("the heap's slots");
         bindings[kind] =
-            (VkDescriptorSetLayoutBinding){kind, descriptor_types[kind], capacities[kind], VK_SHADER_STAGE_ALL, NULL};
+            (VkDescriptorSetLayoutBinding){kind, gpu_heap_types[kind], capacities[kind], VK_SHADER_STAGE_ALL, NULL};
         flags[kind] = VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT | VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT |
                       VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT;
-        sizes[kind] = (VkDescriptorPoolSize){descriptor_types[kind], capacities[kind]};
+        sizes[kind] = (VkDescriptorPoolSize){gpu_heap_types[kind], capacities[kind]};
     }
     VkDescriptorSetLayoutBindingFlagsCreateInfo binding_flags = {
         VK_TYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO), .bindingCount = GPU_HEAP_KINDS,
@@ -66,7 +63,7 @@ void gpu_heap_shut_down(tuff_device *device) {
 static void write_slot(tuff_device *device, gpu_heap_kind kind, uint32_t slot, const VkDescriptorImageInfo *content) {
     VkWriteDescriptorSet write = {
         VK_TYPE(WRITE_DESCRIPTOR_SET), .dstSet = device->heap.set, .dstBinding = kind,
-        .dstArrayElement = slot,       .descriptorCount = 1,       .descriptorType = descriptor_types[kind],
+        .dstArrayElement = slot,       .descriptorCount = 1,       .descriptorType = gpu_heap_types[kind],
         .pImageInfo = content};
     device->vk.UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
 }

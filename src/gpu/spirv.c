@@ -4,7 +4,7 @@
 #include "base/sizes.h"
 #include "gpu/spirv_words.h"
 
-enum { MAX_SLOT_ARRAY = 128, HEAP_BINDINGS = 3 };
+enum { MAX_SLOT_ARRAY = 128 };
 
 tuff_status gpu_spirv_check(const uint32_t *words, size_t size) {
     size_t count = size / 4;
@@ -216,9 +216,8 @@ static tuff_status add_binding(const module *m, const id_facts *variable, uint32
         return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
                          "set %u, binding %u is not a buffer, texture, sampler or input attachment", binding.set,
                          binding.binding);
-    static const VkDescriptorType heap_types[HEAP_BINDINGS] = {
-        VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
-    if (binding.set == GPU_HEAP_SET && binding.binding < HEAP_BINDINGS && binding.type == heap_types[binding.binding]) {
+    if (binding.set == GPU_HEAP_SET && binding.binding < GPU_HEAP_KINDS &&
+        binding.type == gpu_heap_types[binding.binding]) {
         out->uses_heap = true;
         return TUFF_OK;
     }
@@ -252,7 +251,7 @@ static tuff_status reflect(const module *m, VkShaderStageFlagBits stage, const c
         uint32_t storage_class = word_of(m, id->defined_at, 3);
         bool is_slot = storage_class == CLASS_UNIFORM_CONSTANT || storage_class == CLASS_UNIFORM ||
                        storage_class == CLASS_STORAGE_BUFFER;
-        bool is_in_every_layout = id->set == GPU_HEAP_SET && id->binding < HEAP_BINDINGS;
+        bool is_in_every_layout = id->set == GPU_HEAP_SET && id->binding < GPU_HEAP_KINDS;
         bool needs_layout = storage_class == CLASS_PUSH_CONSTANT || (is_slot && !is_in_every_layout);
         if (!id->is_used && needs_layout && out->idle_count < GPU_MAX_IDLE)
             out->idle[out->idle_count++] = (uint32_t)(id - m->ids);

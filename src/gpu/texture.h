@@ -3,6 +3,7 @@
 #define TUFF_SRC_GPU_TEXTURE_H
 
 #include "gpu/object.h"
+#include "gpu/spirv.h"
 #include "gpu/vma.h"
 
 typedef enum gpu_format_kind {
@@ -106,9 +107,6 @@ tuff_status gpu_box_check_copy(gpu_box *to, gpu_box *from, tuff_queue queue);
 tuff_status gpu_box_check_clear(const gpu_box *box, const tuff_clear_value *value, tuff_queue queue);
 void gpu_box_record_copy(tuff_cmd *cmd, const gpu_box *to, const gpu_box *from);
 void gpu_box_record_clear(tuff_cmd *cmd, const gpu_box *box, const tuff_clear_value *value);
-
-// The bindings of set 2.
-typedef enum gpu_heap_kind { GPU_HEAP_SAMPLER, GPU_HEAP_SAMPLED, GPU_HEAP_STORAGE, GPU_HEAP_KINDS } gpu_heap_kind;
 
 // Slots are guarded by the device's `lock`.
 typedef struct gpu_heap {
