@@ -99,7 +99,12 @@ static tuff_status settle_size(tuff_cmd *cmd, const tuff_pass_desc *desc) {
                          "the view mask names more layers than the targets have, or the device has views");
     pass->targets.view_mask = desc->view_mask;
     if (!has_targets || desc->view_mask) all->layers = 1;
-    uint32_t samples = desc->samples;
+    return TUFF_OK;
+}
+
+static tuff_status settle_samples(tuff_cmd *cmd, uint32_t samples) {
+    gpu_pass *pass = &cmd->pass;
+    bool has_targets = pass->targets.samples != 0;
     VkSampleCountFlags allowed = has_targets
                                      ? pass->targets.samples
                                      : cmd->device->adapter.properties.limits.framebufferNoAttachmentsSampleCounts;
@@ -138,6 +143,7 @@ static tuff_status begin_pass(tuff_cmd *cmd, const tuff_pass_desc *desc) {
     for (uint32_t i = 0; i < TUFF_MAX_COLOR_TARGETS; i++) TUFF_TRY(add_color(cmd, i, &desc->colors[i]));
     TUFF_TRY(add_depth(cmd, &desc->depth));
     TUFF_TRY(settle_size(cmd, desc));
+    TUFF_TRY(settle_samples(cmd, desc->samples));
     TUFF_TRY(gpu_marker_begin(cmd, desc->name, true));
     if (gpu_replays_views(cmd->device, &cmd->pass.targets))
         TUFF_TRY(gpu_replay_begin(cmd, desc->in_parts));
