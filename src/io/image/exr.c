@@ -60,31 +60,17 @@ static int channel_place(const char *name) {
     return NOT_WANTED;
 }
 
-// Releases before 3.4 decode garbage, without an error, where B44 or DWA meets channels of 32 bits.
-static tuff_status check_compression(exr_const_context_t context, bool has_wide_channels) {
-    int major, minor;
-    exr_compression_t compression;
-    exr_get_library_version(&major, &minor, NULL, NULL);
-    EXR_TRY(exr_get_compression(context, 0, &compression));
-    if (major > 3 || minor >= 4 || !has_wide_channels || compression < EXR_COMPRESSION_B44) return TUFF_OK;
-    return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED,
-                     "OpenEXR %d.%d misreads 32-bit channels with B44 or DWA compression; "
-                     "save the file with ZIP or PIZ, or build Tuff with OpenEXR 3.4",
-                     major, minor);
-}
-
 static tuff_status check_channels(exr_const_context_t context, bool *is_grey) {
     const exr_attr_chlist_t *channels;
     EXR_TRY(exr_get_channels(context, 0, &channels));
-    bool found[4] = {false}, subsampled = false, has_wide_channels = false;
+    bool found[4] = {false}, subsampled = false;
     for (int i = 0; i < channels->num_channels; i++) {
         int place = channel_place(channels->entries[i].name.str);
         if (place != NOT_WANTED) found[place] = true;
-        has_wide_channels |= channels->entries[i].pixel_type != EXR_PIXEL_HALF;
         subsampled |= channels->entries[i].x_sampling != 1 || channels->entries[i].y_sampling != 1;
     }
     *is_grey = !(found[0] && found[1] && found[2]);
-    if (!subsampled && (!*is_grey || found[LUMINANCE])) return check_compression(context, has_wide_channels);
+    if (!subsampled && (!*is_grey || found[LUMINANCE])) return TUFF_OK;
     return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "the EXR needs the channels R, G and B, or Y, at full resolution");
 }
 
