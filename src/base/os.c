@@ -21,7 +21,7 @@
 
 enum { NS_PER_SECOND = 1000000000, MAX_LINKS = 40 };
 
-static tuff_status fail_with_errno(const char *action, const char *path) {
+tuff_status tuff_os_fail(const char *action, const char *path) {
     char buffer[128];
     return TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot %s %s: %s", action, path, strerror_r(errno, buffer, sizeof buffer));
 }
@@ -66,7 +66,7 @@ tuff_status tuff_thread_start(tuff_thread *thread, void (*run)(void *argument), 
     thread->run = run;
     thread->argument = argument;
     errno = pthread_create(&thread->handle, NULL, thread_main, thread);
-    return errno == 0 ? TUFF_OK : fail_with_errno("start", "a thread");
+    return errno == 0 ? TUFF_OK : tuff_os_fail("start", "a thread");
 }
 
 void tuff_thread_join(tuff_thread *thread) {
@@ -136,7 +136,7 @@ void tuff_os_library_close(void *library) {
 tuff_status tuff_os_file_info(const char *path, tuff_file_info *info) {
     struct stat facts;
     *info = (tuff_file_info){0};
-    if (stat(path, &facts) != 0) return fail_with_errno("open", path);
+    if (stat(path, &facts) != 0) return tuff_os_fail("open", path);
     *info = (tuff_file_info){.size = (uint64_t)facts.st_size,
                              .modified_ns = to_ns(facts.st_mtim),
                              .is_folder = S_ISDIR(facts.st_mode),
@@ -146,7 +146,7 @@ tuff_status tuff_os_file_info(const char *path, tuff_file_info *info) {
 
 static tuff_status read_open_file(int file, const char *path, uint64_t max_size, void **bytes, size_t *size) {
     struct stat facts;
-    if (fstat(file, &facts) != 0) return fail_with_errno("read", path);
+    if (fstat(file, &facts) != 0) return tuff_os_fail("read", path);
     if (!S_ISREG(facts.st_mode))
         return TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot read %s: it is %s", path,
                          S_ISDIR(facts.st_mode) ? "a folder, not a file" : "not a regular file");
@@ -163,7 +163,7 @@ static tuff_status read_open_file(int file, const char *path, uint64_t max_size,
         if (got > 0) {
             done += (size_t)got;
         } else if (errno != EINTR) {
-            tuff_status status = fail_with_errno("read", path);
+            tuff_status status = tuff_os_fail("read", path);
             free(buffer);
             return status;
         }
@@ -178,7 +178,7 @@ tuff_status tuff_os_file_read(const char *path, uint64_t max_size, void **bytes,
     *bytes = NULL;
     *size = 0;
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a named pipe must not block the open
-    if (file < 0) return fail_with_errno("open", path);
+    if (file < 0) return tuff_os_fail("open", path);
     tuff_status status = read_open_file(file, path, max_size, bytes, size);
     close(file);
     return status;
@@ -208,13 +208,13 @@ static FILE *create_like(const char *path, const char *like) {
 }
 
 tuff_status tuff_os_file_create(const char *path, const char *like) {
-    return write_and_close(create_like(path, like), NULL, 0) ? TUFF_OK : fail_with_errno("write", path);
+    return write_and_close(create_like(path, like), NULL, 0) ? TUFF_OK : tuff_os_fail("write", path);
 }
 
 tuff_status tuff_os_file_write(const char *path, const tuff_bytes *parts, size_t part_count) {
     struct stat existing;
     if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
-        return write_and_close(fopen(path, "wbe"), parts, part_count) ? TUFF_OK : fail_with_errno("write", path);
+        return write_and_close(fopen(path, "wbe"), parts, part_count) ? TUFF_OK : tuff_os_fail("write", path);
 
     char *target = tuff_os_link_target(path);
     if (!target) return tuff_last_status();
@@ -223,7 +223,7 @@ tuff_status tuff_os_file_write(const char *path, const tuff_bytes *parts, size_t
     tuff_status status = temporary ? TUFF_OK : TUFF_ERROR_OUT_OF_MEMORY;
     if (temporary &&
         !(write_and_close(create_like(temporary, target), parts, part_count) && !rename(temporary, target))) {
-        status = fail_with_errno("write", path);
+        status = tuff_os_fail("write", path);
         unlink(temporary);
     }
     free(temporary);
@@ -232,11 +232,11 @@ tuff_status tuff_os_file_write(const char *path, const tuff_bytes *parts, size_t
 }
 
 tuff_status tuff_os_file_remove(const char *path) {
-    return remove(path) == 0 ? TUFF_OK : fail_with_errno("remove", path);
+    return remove(path) == 0 ? TUFF_OK : tuff_os_fail("remove", path);
 }
 
 tuff_status tuff_os_file_touch(const char *path) {
-    return utimensat(AT_FDCWD, path, NULL, 0) == 0 ? TUFF_OK : fail_with_errno("touch", path);
+    return utimensat(AT_FDCWD, path, NULL, 0) == 0 ? TUFF_OK : tuff_os_fail("touch", path);
 }
 
 tuff_status tuff_os_folder_create(const char *path) {
@@ -245,24 +245,24 @@ tuff_status tuff_os_folder_create(const char *path) {
     tuff_status status = TUFF_OK;
     for (char *slash = strchr(walked + 1, '/'); slash && status == TUFF_OK; slash = strchr(slash + 1, '/')) {
         *slash = 0;
-        if (mkdir(walked, 0777) != 0 && errno != EEXIST) status = fail_with_errno("create the folder", walked);
+        if (mkdir(walked, 0777) != 0 && errno != EEXIST) status = tuff_os_fail("create the folder", walked);
         *slash = '/';
     }
     // With its final slash, the path is refused if a file has the name.
-    if (status == TUFF_OK && access(walked, F_OK) != 0) status = fail_with_errno("create the folder", path);
+    if (status == TUFF_OK && access(walked, F_OK) != 0) status = tuff_os_fail("create the folder", path);
     free(walked);
     return status;
 }
 
 tuff_status tuff_os_folder_list(const char *path, tuff_status (*visit)(void *user, const char *name), void *user) {
     DIR *folder = opendir(path);
-    if (!folder) return fail_with_errno("list", path);
+    if (!folder) return tuff_os_fail("list", path);
     tuff_status status = TUFF_OK;
     while (status == TUFF_OK) {
         errno = 0;
         const struct dirent *entry = readdir(folder);
         if (!entry) {
-            if (errno != 0) status = fail_with_errno("list", path);
+            if (errno != 0) status = tuff_os_fail("list", path);
             break;
         }
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) status = visit(user, entry->d_name);
@@ -273,7 +273,7 @@ tuff_status tuff_os_folder_list(const char *path, tuff_status (*visit)(void *use
 
 char *tuff_os_real_path(const char *path) {
     char *resolved = realpath(path, NULL);
-    if (!resolved) fail_with_errno("open", path);
+    if (!resolved) tuff_os_fail("open", path);
     return resolved;
 }
 

@@ -5,6 +5,9 @@
 #include <pthread.h>
 #include <tuff/status.h>
 
+// Sets the last error to "cannot ACTION PATH: " and the text of errno.
+tuff_status tuff_os_fail(const char *action, const char *path);
+
 // Time and processors
 
 uint64_t tuff_os_now_ns(void); // monotonic

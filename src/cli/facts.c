@@ -3,6 +3,10 @@
 #include "base/sizes.h"
 #include "cli/report.h"
 
+json_t *cli_name_json(const char *name) {
+    return name ? cli_json_text(name) : json_null();
+}
+
 json_t *cli_vector_json(const double vector[3]) {
     return json_pack("[fff]", vector[0], vector[1], vector[2]);
 }

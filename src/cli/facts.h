@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <tuff/io.h>
 
+json_t *cli_name_json(const char *name); // null for NULL
 json_t *cli_vector_json(const double vector[3]);
 
 // The scene is one that was loaded.

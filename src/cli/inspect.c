@@ -11,13 +11,9 @@
 
 enum { LABEL_WIDTH = 21 };
 
-static json_t *name_json(const char *name) {
-    return name ? cli_json_text(name) : json_null();
-}
-
 static json_t *names_json(const tuff_names *list) {
     json_t *names = json_array();
-    for (uint32_t i = 0; i < list->count; i++) json_array_append_new(names, name_json(list->names[i]));
+    for (uint32_t i = 0; i < list->count; i++) json_array_append_new(names, cli_name_json(list->names[i]));
     return names;
 }
 
@@ -33,7 +29,7 @@ static json_t *cameras_json(const tuff_scene *scene) {
          camera++) {
         bool is_flat = camera->projection == TUFF_PROJECTION_ORTHOGRAPHIC;
         json_array_append_new(
-            cameras, json_pack("{so ss so? so? so? so?}", "name", name_json(camera->name), "projection",
+            cameras, json_pack("{so ss so? so? so? so?}", "name", cli_name_json(camera->name), "projection",
                                is_flat ? "orthographic" : "perspective", is_flat ? "height" : "fov",
                                json_real(is_flat ? camera->height : camera->fov), "eye", cli_vector_json(camera->eye),
                                "target", cli_vector_json(camera->target), "up", cli_vector_json(camera->up)));
@@ -46,7 +42,7 @@ static json_t *animations_json(const tuff_scene *scene) {
     for (uint32_t i = 0; i < tuff_scene_animation_count(scene); i++) {
         tuff_animation_info info = tuff_scene_animation(scene, i);
         json_array_append_new(animations,
-                              json_pack("{so sf}", "name", name_json(info.name), "duration", info.duration));
+                              json_pack("{so sf}", "name", cli_name_json(info.name), "duration", info.duration));
     }
     return animations;
 }
@@ -54,7 +50,7 @@ static json_t *animations_json(const tuff_scene *scene) {
 static json_t *describe(const char *path, const tuff_scene *scene, const tuff_bounds *bounds, json_t *warnings) {
     const tuff_source *source = scene->source;
     return json_pack("{so ss so sI so so so so so so so so so sO}", "model", cli_json_text(path), "format",
-                     source->format, "generator", name_json(source->generator), "bytes", (json_int_t)source->size,
+                     source->format, "generator", cli_name_json(source->generator), "bytes", (json_int_t)source->size,
                      "counts", cli_counts_json(scene), "bounds", bounds_json(bounds), "scene",
                      source->scene == TUFF_NONE ? json_null() : json_integer(source->scene), "scenes",
                      names_json(&source->scenes), "variants", names_json(&source->variants), "cameras",

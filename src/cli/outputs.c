@@ -130,7 +130,7 @@ tuff_status cli_outputs_write(const cli_output *outputs, size_t count) {
         const place *at = &places[i];
         if (!at->staging) continue;
         if (wanted && status == TUFF_OK && rename(at->staging, at->target) != 0)
-            status = TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot write %s: %s", at->output->path, strerror(errno));
+            status = tuff_os_fail("write", at->output->path);
         if (!wanted || status != TUFF_OK) remove(at->staging);
     }
     cli_interrupts_release();

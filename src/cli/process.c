@@ -1,6 +1,5 @@
 #include "cli/process.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -73,5 +72,5 @@ bool cli_same_file(const char *a, const char *b) {
 
 tuff_status cli_check_writable(const char *path, const char *shown) {
     if (access(path, W_OK) == 0) return TUFF_OK;
-    return TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot write %s: %s", shown, strerror(errno));
+    return tuff_os_fail("write", shown);
 }

@@ -18,7 +18,7 @@ char *scratch_create(void) {
     const char *parent = getenv("TMPDIR");
     char *folder = tuff_os_format("%s/tuff-XXXXXX", parent ? parent : "/tmp");
     if (!folder || mkdtemp(folder)) return folder;
-    tuff_error_set(TUFF_ERROR_SYSTEM, "cannot create %s: %s", folder, strerror(errno));
+    tuff_os_fail("create", folder);
     free(folder);
     return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "cli/batch/batch.h"
+#include "cli/facts.h"
 #include "cli/report.h"
 #include "scene/math3d.h"
 
@@ -28,19 +29,15 @@ tuff_status batch_write_json(const char *folder, const char *name, json_t *json)
     return status;
 }
 
-static json_t *name_json(const char *name) {
-    return name ? cli_json_text(name) : NULL;
-}
-
 static json_t *ids_json(const tuff_scene *scene) {
     json_t *instances = json_array(), *materials = json_array();
     for (uint32_t i = 0; i < scene->instance_count; i++)
         json_array_append_new(instances, json_pack("{sI so? so?}", "id", (json_int_t)i + 1, "node",
-                                                   name_json(scene->instances[i].name), "mesh",
-                                                   name_json(scene->meshes[scene->instances[i].mesh].name)));
+                                                   cli_name_json(scene->instances[i].name), "mesh",
+                                                   cli_name_json(scene->meshes[scene->instances[i].mesh].name)));
     for (uint32_t i = 0; i < scene->material_count; i++)
         json_array_append_new(
-            materials, json_pack("{sI so?}", "id", (json_int_t)i + 1, "name", name_json(scene->materials[i].name)));
+            materials, json_pack("{sI so?}", "id", (json_int_t)i + 1, "name", cli_name_json(scene->materials[i].name)));
     bool is_whole =
         json_array_size(instances) == scene->instance_count && json_array_size(materials) == scene->material_count;
     json_t *ids = json_pack("{so so}", "instances", instances, "materials", materials);

@@ -79,7 +79,7 @@ static tuff_status settle_options(const batch_job *job) {
 
 static tuff_status create_report(const batch_job *job) {
     FILE *file = fopen(job->report_path, "ae");
-    return file && fclose(file) == 0 ? TUFF_OK : fail_to("create", job->report_path);
+    return file && fclose(file) == 0 ? TUFF_OK : tuff_os_fail("create", job->report_path);
 }
 
 tuff_status batch_open_folder(batch_job *job) {

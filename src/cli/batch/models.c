@@ -101,14 +101,14 @@ static tuff_status read_stream(batch_job *job, FILE *file) {
     for (ssize_t size; status == TUFF_OK && !feof(file) && (size = getdelim(&text, &capacity, 0, file)) > 0;)
         status = add_list(job, text, (size_t)size);
     free(text);
-    return status == TUFF_OK && !feof(file) ? fail_to("read", job->models_path) : status;
+    return status == TUFF_OK && !feof(file) ? tuff_os_fail("read", job->models_path) : status;
 }
 
 // The list may be a pipe.
 static tuff_status read_list(batch_job *job) {
     if (strcmp(job->models_path, "-") == 0) return read_stream(job, stdin);
     FILE *file = fopen(job->models_path, "re");
-    if (!file) return fail_to("open", job->models_path);
+    if (!file) return tuff_os_fail("open", job->models_path);
     tuff_status status = read_stream(job, file);
     fclose(file);
     return status;

@@ -113,13 +113,13 @@ static tuff_status read_lines(batch_job *job, batch_model **by_hash) {
         json_decref(line);
     }
     free(text);
-    if (status == TUFF_OK && !feof(job->report)) return fail_to("read", job->report_path);
+    if (status == TUFF_OK && !feof(job->report)) return tuff_os_fail("read", job->report_path);
     return status == TUFF_OK ? cut_file(job->report, offset) : status;
 }
 
 tuff_status batch_open_report(batch_job *job) {
     job->report = fopen(job->report_path, "r+e");
-    if (!job->report) return fail_to("open", job->report_path);
+    if (!job->report) return tuff_os_fail("open", job->report_path);
     batch_model **by_hash = calloc(job->models.count + 1, sizeof(batch_model *));
     if (!by_hash) return TUFF_FAIL_MEMORY("the report");
     for (size_t i = 0; i < job->models.count; i++) by_hash[i] = &job->models.items[i];
@@ -134,7 +134,7 @@ tuff_status batch_add_to_report(batch_job *job, batch_model *model, const json_t
     if (!text) return TUFF_FAIL_MEMORY("the report");
     off_t end = fseeko(job->report, 0, SEEK_END) == 0 ? ftello(job->report) : -1;
     bool is_whole = end >= 0 && fprintf(job->report, "%s\n", text) > 0 && fflush(job->report) == 0;
-    tuff_status status = is_whole ? TUFF_OK : fail_to("write", job->report_path);
+    tuff_status status = is_whole ? TUFF_OK : tuff_os_fail("write", job->report_path);
     if (!is_whole && end >= 0) cut_file(job->report, (uint64_t)end);
     model->line = (batch_span){(uint64_t)end, strlen(text) + 1};
     free(text);
@@ -153,11 +153,12 @@ tuff_status batch_close_report(batch_job *job) {
     char path[BATCH_PATH_SIZE];
     TUFF_TRY(batch_path(path, "%s/report", job->work_folder));
     FILE *sorted = fopen(path, "we");
-    if (!sorted) return fail_to("write", job->report_path);
+    if (!sorted) return tuff_os_fail("write", job->report_path);
     bool is_whole = true;
     for (size_t i = 0; is_whole && i < job->other_lines.count; i++)
         is_whole = copy_line(job->report, job->other_lines.items[i], sorted);
     for (size_t i = 0; is_whole && i < job->models.count; i++)
         is_whole = copy_line(job->report, job->models.items[i].line, sorted);
-    return fclose(sorted) == 0 && is_whole ? move_path(path, job->report_path) : fail_to("write", job->report_path);
+    return fclose(sorted) == 0 && is_whole ? move_path(path, job->report_path)
+                                           : tuff_os_fail("write", job->report_path);
 }

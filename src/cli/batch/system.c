@@ -19,10 +19,6 @@
 // The workers of a job that was just killed take a moment to let go of their GPU, and so of the lock.
 enum { LOCK_TRIES = 500, LOCK_PAUSE_NS = 10000000, OPEN_FOLDERS = 16 };
 
-tuff_status fail_to(const char *action, const char *path) {
-    return TUFF_FAIL(TUFF_ERROR_SYSTEM, "cannot %s %s: %s", action, path, strerror(errno));
-}
-
 static void become_child(pid_t parent) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
@@ -35,7 +31,7 @@ static void become_child(pid_t parent) {
 
 tuff_status child_start(child *started, void (*run)(void *argument, int channel), void *argument) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return fail_to("start", "a worker");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return tuff_os_fail("start", "a worker");
     signal(SIGCHLD, SIG_DFL); // ignored, as some launchers leave it, it would hide how a child ended
     fflush(NULL);
     pid_t parent = getpid(), id = fork();
@@ -45,7 +41,7 @@ tuff_status child_start(child *started, void (*run)(void *argument, int channel)
         run(argument, ends[1]);
         _exit(0);
     }
-    tuff_status status = id > 0 ? TUFF_OK : fail_to("start", "a worker");
+    tuff_status status = id > 0 ? TUFF_OK : tuff_os_fail("start", "a worker");
     close(ends[1]);
     if (id > 0)
         *started = (child){id, ends[0]};
@@ -111,7 +107,7 @@ uint64_t physical_memory_bytes(void) {
 
 tuff_status lock_take(const char *path, int *handle) {
     *handle = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (*handle < 0) return fail_to("create", path);
+    if (*handle < 0) return tuff_os_fail("create", path);
     for (int i = 0; i < LOCK_TRIES; i++) {
         // Some clusters' file systems have no locks, which is no reason to stop.
         if (flock(*handle, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return TUFF_OK;
@@ -138,13 +134,13 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 tuff_status remove_tree(const char *path) {
     return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT
                ? TUFF_OK
-               : fail_to("remove", path);
+               : tuff_os_fail("remove", path);
 }
 
 tuff_status move_path(const char *from, const char *to) {
-    return rename(from, to) == 0 ? TUFF_OK : fail_to("write", to);
+    return rename(from, to) == 0 ? TUFF_OK : tuff_os_fail("write", to);
 }
 
 tuff_status cut_file(FILE *file, uint64_t size) {
-    return ftruncate(fileno(file), (off_t)size) == 0 ? TUFF_OK : fail_to("shorten", "the report");
+    return ftruncate(fileno(file), (off_t)size) == 0 ? TUFF_OK : tuff_os_fail("shorten", "the report");
 }

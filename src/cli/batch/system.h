@@ -39,7 +39,4 @@ tuff_status remove_tree(const char *path); // follows no link; nothing there is 
 tuff_status move_path(const char *from, const char *to);
 tuff_status cut_file(FILE *file, uint64_t size);
 
-// The failure of the C library's latest call.
-tuff_status fail_to(const char *action, const char *path);
-
 #endif

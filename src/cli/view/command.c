@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/os.h"
+#include "base/path.h"
 #include "cli/commands.h"
 #include "cli/view/orbit.h"
 #include "cli/view/viewer.h"
@@ -106,7 +107,6 @@ static tuff_status render(viewer *view) {
 }
 
 static void update_title(viewer *view) {
-    const char *slash = strrchr(view->job.model_path, '/');
     int mode_length = 0, aov_length = 0;
     const char *mode = cli_choice_word(CLI_MODES, view->shown_mode, &mode_length);
     const char *aov = cli_choice_word(CLI_AOVS "|colour", view->aov, &aov_length);
@@ -115,8 +115,8 @@ static void update_title(viewer *view) {
         snprintf(pose, sizeof pose, " | animation %" PRIu32 " %s at %.2f s", view->animation,
                  view->is_playing ? "playing" : "paused", view->time);
     snprintf(title, sizeof title, "%.255s | %.*s, %.*s | %.1f ms, %" PRIu32 " spp%s",
-             slash ? slash + 1 : view->job.model_path, mode_length, mode, aov_length, aov, view->frame_ms,
-             view->samples, pose);
+             tuff_path_name(view->job.model_path), mode_length, mode, aov_length, aov, view->frame_ms, view->samples,
+             pose);
     json_t *utf8 = cli_json_text(title); // Wayland ends a program whose title is anything else
     if (utf8) view_window_set_title(view->window, json_string_value(utf8));
     json_decref(utf8);
