@@ -81,6 +81,15 @@ TEST(each_named_layer_is_drawn_and_the_others_stay) {
     check_both_ways(check_named_layers);
 }
 
+TEST(a_pipeline_with_views_of_the_hardware_is_built_whole) {
+    tuff_device *gpu = test_gpu();
+    test_gpu_need(gpu, TUFF_FEATURE_HARDWARE_MULTIVIEW);
+    tuff_graphics_desc desc = views_desc(5);
+    uint64_t linked = tuff_device_statistics(gpu).pipelines_linked;
+    assert_ok(tuff_pipeline_wait(gpu, make_graphics(gpu, &desc), TUFF_FOREVER));
+    assert_int_equal(tuff_device_statistics(gpu).pipelines_linked, linked);
+}
+
 static void check_view_of_layers(tuff_device *gpu) {
     tuff_texture canvas = make_canvases(gpu);
     tuff_view_desc last_two = {.kind = TUFF_TEXTURE_2D_ARRAY, .first_layer = 1};
@@ -288,6 +297,7 @@ TEST(a_replayed_pass_refuses_to_read_its_targets) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         GPU_TEST(each_named_layer_is_drawn_and_the_others_stay),
+        GPU_TEST(a_pipeline_with_views_of_the_hardware_is_built_whole),
         GPU_TEST(views_count_from_the_first_layer_of_a_target_and_leave_instances_alone),
         GPU_TEST(each_view_has_its_own_depth_and_resolve),
         GPU_TEST(parts_of_a_reusable_list_draw_in_order_in_every_view),
