@@ -9,9 +9,6 @@ static tuff_swapchain make(tuff_device *gpu, tuff_swapchain_desc desc) {
     return tuff_swapchain_create(gpu, &desc);
 }
 
-#define assert_not_made(handle, expected, part_of_message)                                                             \
-    assert_fails((handle).id ? TUFF_OK : tuff_last_status(), (expected), (part_of_message))
-
 static tuff_ticket paint(tuff_device *gpu, const tuff_frame *frame) {
     tuff_cmd *cmd = tuff_cmd_begin(gpu, TUFF_QUEUE_GRAPHICS);
     tuff_cmd_begin_pass(cmd, &(tuff_pass_desc){.colors = {{frame->texture, .clear = {1, 0.2159f, 0, 1}}}});

@@ -3,8 +3,6 @@
 
 #include "probes.h"
 
-#define assert_not_made(handle, expected, part_of_message)                                                             \
-    assert_fails((handle).id ? TUFF_OK : tuff_last_status(), (expected), (part_of_message))
 #define assert_refused(gpu, record, expected, part_of_message)                                                         \
     do {                                                                                                               \
         tuff_cmd *cmd = tuff_cmd_begin((gpu), TUFF_QUEUE_GRAPHICS);                                                    \

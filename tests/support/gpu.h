@@ -45,6 +45,8 @@ void test_gpu_filter(void);
 #define assert_fails(status, expected, part_of_message)                                                                \
     test_expect((status), (expected), (part_of_message), __FILE__, __LINE__)
 #define assert_made(handle) assert_ok((handle).id ? TUFF_OK : tuff_last_status())
+#define assert_not_made(handle, expected, part_of_message)                                                             \
+    assert_fails((handle).id ? TUFF_OK : tuff_last_status(), (expected), (part_of_message))
 void test_expect(tuff_status status, tuff_status expected, const char *part_of_message, const char *file, int line);
 
 // Submits the list and waits for it.
