@@ -12,6 +12,7 @@ tuff_add_program(tuff_bench
     rays.c
     robots.c
     stage.c
+    views.c
     wide.c
   LIBRARIES tuff_cli_support tuff_io tuff_models tuff_programs tuff_render)
 tuff_add_shaders(tuff_bench ${PROJECT_SOURCE_DIR}/examples/julia.comp)

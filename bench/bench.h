@@ -86,6 +86,7 @@ bench_suite_fn bench_load_models;
 bench_suite_fn bench_models;
 bench_suite_fn bench_rays;
 bench_suite_fn bench_robots;
+bench_suite_fn bench_views;
 bench_suite_fn bench_wide;
 
 #endif

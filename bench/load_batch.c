@@ -17,16 +17,14 @@ typedef struct batch_case {
     double goal;
 } batch_case;
 
-// The four sample models, from $TUFF_ASSETS or ../shared/assets. Without them, or with --model, one stands for all.
+// The four sample models. Without them, one model stands for all.
 static tuff_status find_models(stage *s, char *paths[SAMPLE_COUNT], bool *are_samples) {
     static const char *const samples[SAMPLE_COUNT] = {"objaverse/6b028593.glb", "objaverse/e38304fb.glb",
                                                       "objaverse/f394f4f7.glb", "gltf/GlassVaseFlowers.glb"};
-    const char *assets = getenv("TUFF_ASSETS"), *other = NULL;
-    char path[PATH_SIZE];
-    *are_samples = !bench_options(s->b)->model && !s->tiny;
+    const char *other = NULL;
+    *are_samples = true;
     for (size_t i = 0; i < SAMPLE_COUNT && *are_samples; i++) {
-        snprintf(path, sizeof path, "%s/%s", assets ? assets : "../shared/assets", samples[i]);
-        paths[i] = tuff_os_real_path(path);
+        paths[i] = stage_find_sample(s, samples[i]);
         *are_samples = paths[i] != NULL;
     }
     if (!*are_samples) TUFF_TRY(stage_find_model(s, &other));

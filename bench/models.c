@@ -40,11 +40,6 @@ static tuff_status frame(const stage *s, const double direction[3], tuff_camera 
     return TUFF_OK;
 }
 
-static void use_defaults(stage *s) {
-    s->request.samples = 0;
-    s->request.no_shadows = s->request.no_ambient_occlusion = false;
-}
-
 // Moves the framing camera in until the model fills the picture, which costs far more than the default view.
 static void fill_the_frame(stage *s) {
     vec3d target = vec3d_load(s->camera.target);
@@ -56,7 +51,7 @@ static tuff_status defaults_case(stage *s, const model_case *c, const char *path
     TUFF_TRY(stage_open(s));
     TUFF_TRY(frame(s, NULL, &s->camera));
     TUFF_TRY(stage_time_frames(s, "plain", 0, 0));
-    use_defaults(s);
+    stage_use_defaults(s);
     TUFF_TRY(stage_time_frames(s, "defaults", 2, 0));
     fill_the_frame(s);
     return stage_time_frames(s, "close", 0, 0);
@@ -69,7 +64,7 @@ static tuff_status sizes_case(stage *s, const model_case *c, const char *path) {
         uint32_t width, height;
     } sizes[] = {{"64x64", 64, 64}, {"4K", 3840, 2160}, {"8K", 7680, 4320}};
     TUFF_TRY(stage_open(s));
-    use_defaults(s);
+    stage_use_defaults(s);
     for (size_t i = 0; i < TUFF_COUNT(sizes); i++) {
         stage_resize(s, sizes[i].width, sizes[i].height);
         TUFF_TRY(frame(s, NULL, &s->camera));
@@ -95,7 +90,7 @@ static tuff_status time_paths(stage *s) {
         uint64_t start = tuff_os_now_ns();
         TUFF_TRY(tuff_render(s->renderer, &s->request, &result));
         double ns = bench_since(start);
-        bench_record(s->b, &(bench_figure){"samples", BENCH_PER_S, samples, 150e6}, ns);
+        bench_record(s->b, &(bench_figure){"samples", BENCH_PER_S, samples, 600e6}, ns);
         bench_record(s->b, &(bench_figure){"rays", BENCH_PER_S, result.rays_traced, 500e6}, ns);
     }
     TUFF_TRY(stage_check(s, "close", &result));
@@ -107,7 +102,7 @@ static tuff_status mode_case(stage *s, const model_case *c, const char *path) {
     TUFF_TRY(stage_open(s));
     TUFF_TRY(frame(s, NULL, &s->camera));
     fill_the_frame(s);
-    use_defaults(s);
+    stage_use_defaults(s);
     s->request.mode = c->mode;
     if (c->mode == TUFF_MODE_PATH) return time_paths(s);
     if (c->mode != TUFF_MODE_REALTIME) return stage_time_frames(s, "close", 0, 0);

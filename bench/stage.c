@@ -44,6 +44,20 @@ tuff_status stage_open(stage *s) {
     return TUFF_OK;
 }
 
+char *stage_find_sample(const stage *s, const char *name) {
+    if (bench_options(s->b)->model || s->tiny) return NULL;
+    const char *assets = getenv("TUFF_ASSETS");
+    char *path = tuff_os_format("%s/%s", assets ? assets : "../shared/assets", name);
+    char *found = path ? tuff_os_real_path(path) : NULL;
+    free(path);
+    return found;
+}
+
+void stage_use_defaults(stage *s) {
+    s->request.samples = 0;
+    s->request.no_shadows = s->request.no_ambient_occlusion = false;
+}
+
 void stage_resize(stage *s, uint32_t width, uint32_t height) {
     s->request.width = s->tiny ? TUFF_MAX(width / TINY_DIVISOR, TINY_SIDE) : width;
     s->request.height = s->tiny ? TUFF_MAX(height / TINY_DIVISOR, TINY_SIDE) : height;

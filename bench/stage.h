@@ -30,6 +30,12 @@ tuff_status stage_open(stage *s);
 // The file that --model names, or the demo scene saved as one.
 tuff_status stage_find_model(stage *s, const char **path);
 
+// A file of the samples in $TUFF_ASSETS or ../shared/assets, to free. NULL without them, with --model, or if tiny.
+char *stage_find_sample(const stage *s, const char *name);
+
+// Four samples, shadows and ambient occlusion.
+void stage_use_defaults(stage *s);
+
 // Tiny runs shrink it.
 void stage_resize(stage *s, uint32_t width, uint32_t height);
 

@@ -223,8 +223,7 @@ static tuff_status run_wide(stage *s, const void *argument) {
     s->camera = (tuff_camera){.eye = {0.5, 8, 13}, .target = {0, 0, 1.5}};
     TUFF_TRY(stage_open(s));
     TUFF_TRY(stage_time_frames(s, "plain", 0, 0));
-    s->request.samples = 0;
-    s->request.no_shadows = s->request.no_ambient_occlusion = false;
+    stage_use_defaults(s);
     return stage_time_frames(s, "defaults", 0, 0);
 }
 
