@@ -91,6 +91,42 @@ TEST(random_overlapping_uploads_wrap_a_small_ring_and_match_a_model) {
     test_gpu_destroy(gpu);
 }
 
+typedef struct uploader {
+    tuff_device *gpu;
+    tuff_memory memory;
+    uint8_t *data;
+    tuff_queue queue;
+    tuff_status status;
+} uploader;
+
+// Small uploads lie between the large ones, which are staged without the device's lock.
+static void upload_in_parts(void *argument) {
+    uploader *own = argument;
+    for (uint64_t at = 0, size, i = 0; at < own->memory.size && own->status == TUFF_OK; at += size, i++) {
+        size = TUFF_MIN(i % 2 ? 100 : 300000, own->memory.size - at);
+        tuff_upload_desc desc = {.to = own->memory.gpu + at, .data = own->data + at, .size = size, .queue = own->queue};
+        own->status = tuff_upload_with(own->gpu, &desc).status;
+    }
+}
+
+TEST(more_threads_than_the_ring_has_pieces_upload_their_own_bytes) {
+    enum { THREADS = 12 };
+    tuff_device *gpu = device_with_queues(TUFF_MIB);
+    uploader all[THREADS];
+    tuff_thread threads[THREADS];
+    for (uint32_t i = 0; i < THREADS; i++)
+        all[i] = (uploader){gpu, make_memory(gpu, 8 * TUFF_MIB, TUFF_MEMORY_GPU), random_bytes(8 * TUFF_MIB, i + 1),
+                            .queue = i % 2 ? TUFF_QUEUE_GRAPHICS : TUFF_QUEUE_TRANSFER};
+    for (size_t i = 0; i < THREADS; i++) assert_ok(tuff_thread_start(&threads[i], upload_in_parts, &all[i]));
+    for (size_t i = 0; i < THREADS; i++) tuff_thread_join(&threads[i]);
+    for (size_t i = 0; i < THREADS; i++) {
+        assert_ok(all[i].status);
+        assert_holds(gpu, all[i].memory.gpu, all[i].data, all[i].memory.size);
+        free(all[i].data);
+    }
+    test_gpu_destroy(gpu);
+}
+
 TEST(many_small_uploads_go_through_a_shader) {
     tuff_device *gpu = test_gpu();
     enum { PIECES = 3000, STRIDE = 200 };
@@ -324,6 +360,7 @@ int main(void) {
         GPU_TEST(an_upload_falls_between_the_command_buffers_around_it),
         GPU_TEST(large_uploads_use_the_transfer_queue_and_streaming_ones_hold_nobody_up),
         GPU_TEST(random_overlapping_uploads_wrap_a_small_ring_and_match_a_model),
+        GPU_TEST(more_threads_than_the_ring_has_pieces_upload_their_own_bytes),
         GPU_TEST(many_small_uploads_go_through_a_shader),
         GPU_TEST(four_gibibytes_without_a_submit_take_no_more_memory),
         GPU_TEST(many_uploads_in_one_call_keep_their_order_and_share_a_ticket),

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "gpu/commands/cmd.h"
 
-enum { MAX_STEPS = 4096, MAX_DEFERRED_COPIES = 1024, LARGEST_DEFERRED_COPY = 64 << 10 };
+enum { MAX_STEPS = 4096, MAX_DEFERRED_COPIES = 1024, LARGEST_LOCKED_COPY = 64 << 10, HOLD_WAIT_NS = 100000 };
 #define DEFAULT_STAGING_SIZE (32 * TUFF_MIB)
 // From here on the copy engine's speed outweighs a hand-over between queues.
 #define LARGE_COPY_SIZE TUFF_MIB
@@ -92,28 +92,19 @@ static void flush_deferred_copies(upload *work) {
     later->count = later->size = 0;
 }
 
-static void stage_bytes(upload *work, small_copy copy, uint64_t total) {
-    deferred_copies *later = work->later;
-    if (!later || total > LARGEST_DEFERRED_COPY) {
-        gpu_copy_bytes(copy.to, copy.from, copy.size, total);
-        return;
-    }
-    later->copies[later->count++] = copy;
-    later->size += copy.size;
-    if (later->count == MAX_DEFERRED_COPIES) flush_deferred_copies(work);
-}
-
 static gpu_place place_of(gpu_range range, tuff_address address) {
     return (gpu_place){range.buffer, range.offset, address};
 }
 
 static void remember_batch(gpu_uploads *uploads, uint64_t value) {
-    uint64_t last_head = uploads->end_batch ? uploads->batches[(uploads->end_batch - 1) % GPU_MAX_BATCHES].head : 0;
-    if (uploads->ring.head == last_head) return;
+    if (!uploads->has_staged) return;
+    uploads->has_staged = false;
+    uint64_t head = uploads->ring.head;
+    for (const gpu_ring_hold *hold = uploads->holds; hold; hold = hold->next) head = TUFF_MIN(head, hold->head);
     size_t index = uploads->end_batch++ % GPU_MAX_BATCHES;
     uploads->batches[index].queue = uploads->queue;
     uploads->batches[index].value = value;
-    uploads->batches[index].head = uploads->ring.head;
+    uploads->batches[index].head = head;
 }
 
 tuff_status gpu_uploads_flush_locked(tuff_device *device) {
@@ -174,12 +165,11 @@ static tuff_status create_staging(tuff_device *device) {
     return TUFF_OK;
 }
 
-// Opens a batch for the upload's queue, with room for one step and `size` staged bytes, which go to `*bytes`.
-static tuff_status make_room(upload *work, uint64_t size, uint64_t alignment, char **bytes) {
+// Opens a batch for the upload's queue, with room for one step.
+static tuff_status open_batch(upload *work, bool is_staged) {
     tuff_device *device = work->device;
     gpu_uploads *uploads = device->uploads;
-    if (bytes && !uploads->staging.id) TUFF_TRY(create_staging(device));
-    for (uint64_t offset = 0;;) {
+    for (;;) {
         if (uploads->queue != work->queue || uploads->steps.count >= MAX_STEPS ||
             uploads->batch_size >= piece_size(uploads)) {
             flush_deferred_copies(work);
@@ -187,17 +177,41 @@ static tuff_status make_room(upload *work, uint64_t size, uint64_t alignment, ch
         }
         if (!TUFF_ARRAY_RESERVE(&uploads->steps, uploads->steps.count + 1)) return TUFF_ERROR_OUT_OF_MEMORY;
         uploads->queue = work->queue;
-        if (!bytes) return TUFF_OK;
-        uint64_t sent = uploads->end_batch - uploads->first_batch;
-        if (sent < GPU_MAX_BATCHES && gpu_ring_take(&uploads->ring, size, alignment, &offset)) {
+        work->step.is_staged = is_staged;
+        if (!is_staged || uploads->end_batch - uploads->first_batch < GPU_MAX_BATCHES) return TUFF_OK;
+        flush_deferred_copies(work);
+        TUFF_TRY(wait_for_oldest_batch(device));
+    }
+}
+
+static tuff_status free_some_ring(tuff_device *device) {
+    gpu_uploads *uploads = device->uploads;
+    if (uploads->end_batch > uploads->first_batch) return wait_for_oldest_batch(device);
+    if (uploads->has_staged) return gpu_uploads_flush_locked(device);
+    if (!uploads->holds) {
+        gpu_ring_release(&uploads->ring, uploads->ring.head); // an upload failed after it had filled its part
+        return TUFF_OK;
+    }
+    tuff_mutex_unlock(&device->submit_lock);
+    tuff_os_sleep_ns(HOLD_WAIT_NS);
+    tuff_mutex_lock(&device->submit_lock);
+    return TUFF_OK;
+}
+
+// Opens a batch too, and takes the step's size from the ring, at `*bytes`.
+static tuff_status make_room(upload *work, uint64_t alignment, char **bytes) {
+    gpu_uploads *uploads = work->device->uploads;
+    if (!uploads->staging.id) TUFF_TRY(create_staging(work->device));
+    for (uint64_t offset = 0;;) {
+        TUFF_TRY(open_batch(work, true));
+        if (gpu_ring_take(&uploads->ring, work->step.size, alignment, &offset)) {
             gpu_place start = uploads->staging_place;
             work->step.from.memory = (gpu_place){start.buffer, start.offset + offset, start.address + offset};
-            work->step.is_staged = true;
             *bytes = (char *)uploads->staging.cpu + offset;
             return TUFF_OK;
         }
         flush_deferred_copies(work);
-        TUFF_TRY(sent ? wait_for_oldest_batch(device) : gpu_uploads_flush_locked(device));
+        TUFF_TRY(free_some_ring(work->device));
     }
 }
 
@@ -212,6 +226,7 @@ static void add_step(upload *work) {
     work->ticket = (tuff_ticket){value, queue->name, TUFF_OK};
     uploads->steps.items[uploads->steps.count++] = work->step;
     uploads->batch_size += work->step.size;
+    uploads->has_staged |= work->step.is_staged;
     device->counters.uploaded_bytes += work->step.size;
 
     if (queue != work->named && !work->skips_ahead) queue->needs[work->named->name] = work->named->reserved;
@@ -220,32 +235,77 @@ static void add_step(upload *work) {
 }
 
 static tuff_status add_unstaged(upload *work) {
-    TUFF_TRY(make_room(work, 0, 0, NULL));
+    TUFF_TRY(open_batch(work, false));
     add_step(work);
     return TUFF_OK;
 }
 
-// Between pieces other threads get their turn.
+// Lets other threads have their turn.
 static void yield_lock(upload *work) {
     flush_deferred_copies(work);
     tuff_mutex_unlock(&work->device->submit_lock);
     tuff_mutex_lock(&work->device->submit_lock);
 }
 
+// Rows of the caller's bytes, which are part of a transfer of `total`.
+typedef struct source_rows {
+    const char *data;
+    uint64_t size, pitch, count, total;
+} source_rows;
+
+static void copy_rows(char *to, const source_rows *from) {
+    if (from->pitch == from->size)
+        gpu_copy_bytes(to, from->data, from->count * from->size, from->total);
+    else
+        for (uint64_t i = 0; i < from->count; i++)
+            memcpy(to + i * from->size, from->data + i * from->pitch, from->size);
+}
+
+// Other threads stage and submit meanwhile.
+static tuff_status copy_without_lock(upload *work, char *to, const source_rows *from) {
+    gpu_uploads *uploads = work->device->uploads;
+    gpu_ring_hold hold = {uploads->ring.head - work->step.size, uploads->holds};
+    uploads->holds = &hold;
+    flush_deferred_copies(work);
+    tuff_mutex_unlock(&work->device->submit_lock);
+    copy_rows(to, from);
+    tuff_mutex_lock(&work->device->submit_lock);
+    tuff_status status = open_batch(work, true);
+    gpu_ring_hold **link = &uploads->holds;
+    while (*link != &hold) link = &(*link)->next;
+    *link = hold.next;
+    return status;
+}
+
+// Adds a step that reads the rows from the ring.
+static tuff_status add_staged(upload *work, uint64_t alignment, source_rows from) {
+    char *bytes;
+    work->step.size = from.count * from.size;
+    TUFF_TRY(make_room(work, alignment, &bytes));
+    deferred_copies *later = work->later;
+    if (work->step.size > LARGEST_LOCKED_COPY) {
+        TUFF_TRY(copy_without_lock(work, bytes, &from));
+    } else if (later && from.pitch == from.size) {
+        later->copies[later->count++] = (small_copy){bytes, from.data, work->step.size};
+        later->size += work->step.size;
+        if (later->count == MAX_DEFERRED_COPIES) flush_deferred_copies(work);
+    } else {
+        copy_rows(bytes, &from);
+    }
+    add_step(work);
+    return TUFF_OK;
+}
+
 static tuff_status stage_memory(upload *work, const char *data, uint64_t size) {
     gpu_place *to = &work->step.to.memory;
     for (uint64_t total = size;;) {
-        char *bytes;
-        uint64_t piece = work->step.size = TUFF_MIN(size, piece_size(work->device->uploads));
-        TUFF_TRY(make_room(work, piece, piece < 1024 ? 16 : 64, &bytes));
-        stage_bytes(work, (small_copy){bytes, data, piece}, total);
-        add_step(work);
+        uint64_t piece = TUFF_MIN(size, piece_size(work->device->uploads));
+        TUFF_TRY(add_staged(work, piece < 1024 ? 16 : 64, (source_rows){data, piece, piece, 1, total}));
         size -= piece;
         if (!size) return TUFF_OK;
         data += piece;
         to->offset += piece;
         to->address += piece;
-        yield_lock(work);
     }
 }
 
@@ -261,7 +321,6 @@ static tuff_status upload_to_memory(upload *work, const tuff_upload_desc *desc) 
     if (desc->data) return stage_memory(work, desc->data, desc->size);
     TUFF_TRY(gpu_range_cache_find(device, &work->recent, desc->from, desc->size, "the source", &from));
     from.allocation->created_after = UINT64_MAX;
-    work->step.is_staged = false;
     work->step.size = desc->size;
     work->step.from.memory = place_of(from, desc->from);
     return add_unstaged(work);
@@ -293,19 +352,12 @@ static tuff_status stage_texture(upload *work, const gpu_region *box, const tuff
         uint32_t rows = TUFF_MIN(most_rows, layout.rows - row);
         uint32_t slices = TUFF_MIN(TUFF_MAX(most_rows / layout.rows, 1u), layout.slices - slice);
         uint64_t count = (uint64_t)rows * slices, first = (uint64_t)slice * layout.rows + row;
-        char *bytes;
-        work->step.size = count * layout.row_size;
         work->step.to.box = cut_piece(box, slice, slices, row, rows);
-        TUFF_TRY(make_room(work, work->step.size, layout.block_size == 12 ? 48 : 16, &bytes));
-        if (layout.pitch == layout.row_size)
-            gpu_copy_bytes(bytes, data + first * layout.pitch, work->step.size, layout.total);
-        else
-            for (uint64_t i = 0; i < count; i++)
-                memcpy(bytes + i * layout.row_size, data + (first + i) * layout.pitch, layout.row_size);
-        add_step(work);
+        TUFF_TRY(
+            add_staged(work, layout.block_size == 12 ? 48 : 16,
+                       (source_rows){data + first * layout.pitch, layout.row_size, layout.pitch, count, layout.total}));
         row = (row + rows) % layout.rows;
         if (row == 0) slice += slices;
-        yield_lock(work);
     }
     return TUFF_OK;
 }

@@ -45,6 +45,12 @@ typedef struct gpu_access {
     bool writes;
 } gpu_access;
 
+// A part of the ring that a thread is filling without the lock. It belongs to no batch yet, so none may free it.
+typedef struct gpu_ring_hold {
+    uint64_t head; // where it starts
+    struct gpu_ring_hold *next;
+} gpu_ring_hold;
+
 enum { GPU_MAX_BATCHES = 32 };
 
 typedef struct gpu_uploads {
@@ -57,6 +63,8 @@ typedef struct gpu_uploads {
     tuff_memory staging;
     gpu_place staging_place;
     gpu_ring ring;
+    gpu_ring_hold *holds;
+    bool has_staged; // the open batch reads the ring
     struct {
         gpu_queue *queue;
         uint64_t value, head;
