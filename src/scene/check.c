@@ -34,11 +34,18 @@ static uint32_t find_largest(const void *values, size_t count, value_kind kind) 
         for (size_t i = 0; i < count; i++) largest = TUFF_MAX(largest, ((const uint16_t *)values)[i]);
         return largest;
     }
-    for (size_t i = 0; i < count; i++) {
-        uint32_t bits;
-        memcpy(&bits, (const char *)values + i * sizeof bits, sizeof bits);
-        largest = TUFF_MAX(largest, bits & mask);
+    // Compilers turn a loop of a fixed length into vector instructions.
+    uint32_t lanes[8] = {0}, bits[TUFF_COUNT(lanes)];
+    size_t at = 0;
+    for (; count - at >= TUFF_COUNT(lanes); at += TUFF_COUNT(lanes)) {
+        memcpy(bits, (const char *)values + at * sizeof *bits, sizeof bits);
+        for (size_t i = 0; i < TUFF_COUNT(lanes); i++) lanes[i] = TUFF_MAX(lanes[i], bits[i] & mask);
     }
+    for (; at < count; at++) {
+        memcpy(bits, (const char *)values + at * sizeof *bits, sizeof *bits);
+        largest = TUFF_MAX(largest, bits[0] & mask);
+    }
+    for (size_t i = 0; i < TUFF_COUNT(lanes); i++) largest = TUFF_MAX(largest, lanes[i]);
     return largest;
 }
 

@@ -103,14 +103,22 @@ static box3d posed_box(const pose *posed, const resident_mesh *mesh, const resid
         extent += fabsf(weights[i]) * primitive->target_extents[i];
     if (!posed->is_skinned || primitive->joint_count == 0) return grown(&primitive->box, extent);
 
-    box3d box = box3d_empty();
+    // All four rows, since compilers then use vector instructions.
+    double low[4] = {INFINITY, INFINITY, INFINITY}, high[4] = {-INFINITY, -INFINITY, -INFINITY};
     for (size_t joint = 0; joint < primitive->joint_count; joint++) {
-        mat4d matrix = mat4d_load_floats(&posed->values[16 * joint]);
-        box3d moved = grown(&primitive->joint_boxes[joint], extent);
-        moved = box3d_transform(&moved, &matrix);
-        box3d_merge(&box, &moved);
+        const box3d *box = &primitive->joint_boxes[joint];
+        if (box3d_is_empty(box)) continue;
+        const float *m = &posed->values[16 * joint];
+        vec3d center = box3d_center(box), half = vec3d_sub(grown(box, extent).max, center);
+        for (size_t i = 0; i < 4; i++) {
+            double x = m[i], y = m[4 + i], z = m[8 + i];
+            double middle = x * center.x + y * center.y + z * center.z + m[12 + i];
+            double reach = fabs(x) * half.x + fabs(y) * half.y + fabs(z) * half.z;
+            low[i] = TUFF_MIN(low[i], middle - reach);
+            high[i] = TUFF_MAX(high[i], middle + reach);
+        }
     }
-    return box;
+    return (box3d){vec3d_load(low), vec3d_load(high)};
 }
 
 box3d pose_set(pose *posed, const resident_mesh *mesh, const tuff_instance *instance) {
