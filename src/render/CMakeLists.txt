@@ -21,7 +21,7 @@ tuff_add_library(tuff_render
 
 tuff_add_shaders(tuff_render
   clear.comp
-  blend/allot_layers.comp blend/blend.comp
+  blend/allot_layers.comp blend/blend.comp blend/sort_layers.comp
   cull/cull_draws.comp cull/cull_meshlets.comp cull/hiz.comp cull/split.comp
   environment/albedo.comp environment/diffuse.comp environment/prefilter.comp environment/project.comp
   forward/forward.frag forward/forward.vert forward/unpack.comp

@@ -51,7 +51,8 @@ static inline uint64_t batch_samples(const batch *b) {
 
 // The FEATURE_ bits that a shader needs for any work on the frame's views.
 static inline uint32_t frame_features(const frame *f) {
-    return (f->views.has_lenses ? FEATURE_LENSES : 0) | (f->rec->on_lavapipe ? FEATURE_MAP_TAPS : 0);
+    return (f->views.has_lenses ? FEATURE_LENSES : 0) | (f->rec->on_lavapipe ? FEATURE_MAP_TAPS : 0) |
+           (f->scene->usage.flags & MATERIAL_MOVES_MAPS ? 0 : FEATURE_PLAIN_MAPS);
 }
 
 // Those for lighting materials that have `material_features`.

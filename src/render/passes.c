@@ -2,7 +2,6 @@
 
 #include "base/sizes.h"
 #include "render/outputs/aovs.h"
-#include "render/post/blur.h"
 
 // A round of views on its way through the passes.
 typedef struct round_work {
@@ -38,24 +37,19 @@ static void record_shadows(round_work *w) {
     w->lighting.shadows = work.maps;
 }
 
-// Gives the colours with the layers over them.
-static tuff_address record_layers(const round_work *w, const batch *b, gpu_shade_args args) {
-    const frame *f = w->f;
-    passes *all = w->all;
-    args.backdrop = (gpu_blur){.levels = {args.colors}, .level_count = 1};
-    if (f->scene->usage.layered_features & FEATURE_REFRACTION)
-        args.backdrop = blur_record(f->rec, &all->backdrop, args.colors, b->gpu.size, b->gpu.slice_count);
-    args.colors = blend_target(f, &all->blend, b, args.colors);
+static void count_layers(const round_work *w, const batch *b, const gpu_shade_args *args) {
+    blend_allot(w->f, b, args->layers, raster_count_layers(w->f, &w->all->raster, b, args->layers, args->visibility));
+}
 
-    uint32_t window_count;
-    args.layers = blend_begin(f, &all->blend, b, &window_count);
-    tuff_address raster_groups = raster_count_layers(f, &all->raster, b, args.layers, args.visibility);
-    blend_allot(f, b, args.layers, window_count, raster_groups);
-    for (; args.layers.window < window_count; args.layers.window++) {
-        raster_store_layers(f, &all->raster, b, args.layers, args.visibility);
-        blend_record(f, b, &args);
+static void blend_layers(const round_work *w, const batch *b, gpu_shade_args args, bool finishes) {
+    const frame *f = w->f;
+    if (!finishes && args.backdrop.level_count > 0)
+        post_average(f, b, args.colors, blend_samples(f), args.backdrop.levels[0]);
+    blend_blur_backdrop(f, &w->all->blend, b, &args.backdrop);
+    for (; args.layers.window < args.layers.window_count; args.layers.window++) {
+        raster_store_layers(f, &w->all->raster, b, args.layers, args.visibility);
+        blend_record(f, b, &args, finishes);
     }
-    return args.colors;
 }
 
 // `drawn` is the batch with any slices of pixel centres that follow it.
@@ -89,23 +83,29 @@ static void record_rasterised(round_work *w, uint32_t first_sample, uint32_t sam
     if (gives_aovs && !is_centered) drawn.gpu.slice_count += w->round->view_count;
     gpu_shade_args args = {b.gpu, w->to, .visibility = reserve_visibility(w, &drawn),
                            .aovs = aovs_describe_targets(f, w->places, w->round)};
-    if (is_forward || has_layers || !is_whole || !post_is_simple(f->request))
+    bool finishes =
+        is_whole && !is_forward && post_is_simple(f->request) && (!has_layers || samples == blend_samples(f));
+    if (has_layers || !finishes)
         args.colors = scratch_reserve(f->rec, &all->colors, "sample colours", batch_samples(&b) * sizeof(vec4));
+    if (has_layers) {
+        args.layers = blend_begin(f, &all->blend, &b);
+        args.backdrop = blend_reserve_backdrop(f, &all->blend, &b);
+    }
 
     record_visibility(w, &b, &drawn, args.visibility);
     shade_sort_lights(f, &all->shade, &b, &w->lighting);
     args.lighting = w->lighting;
-    if (is_forward)
-        forward_record(f, &all->forward, &b, &args);
-    else
-        shade_record(f, &b, &args, shaded_aovs);
+    // Layers are counted once the opaque depths are known, and before the kernel that must know which pixels have any.
+    if (is_forward) forward_record(f, &all->forward, &b, &args);
+    if (has_layers) count_layers(w, &b, &args);
+    if (!is_forward) shade_record(f, &b, args, finishes, shaded_aovs);
     if (gives_aovs && !shaded_aovs) {
         batch centers = is_centered ? b : batch_of_centers(&b);
         aovs_record(f, &centers, args.visibility, w->places);
     }
     if (gives_aovs) w->aovs_left = 0;
-    if (has_layers) args.colors = record_layers(w, &b, args);
-    if (args.colors) post_record(f, &all->post, &all->history, &b, args.colors, args.visibility, w->to);
+    if (has_layers) blend_layers(w, &b, args, finishes);
+    if (!finishes) post_record(f, &all->post, &all->history, &b, args.colors, args.visibility, w->to);
     f->rec->progress.recorded += (double)batch_samples(&b);
 }
 

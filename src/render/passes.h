@@ -2,6 +2,7 @@
 #ifndef TUFF_RENDER_PASSES_H
 #define TUFF_RENDER_PASSES_H
 
+#include "base/sizes.h"
 #include "render/blend/blend.h"
 #include "render/forward/forward.h"
 #include "render/outputs/destinations.h"
@@ -29,7 +30,7 @@ typedef struct passes {
     history history;
     destinations_pass destinations;
     // What one pass leaves for the next.
-    scratch report, visibility, colors, backdrop;
+    scratch report, visibility, colors;
 } passes;
 
 void passes_free(tuff_device *device, passes *all);
@@ -43,7 +44,7 @@ void passes_finish(const frame *f, passes *all, resident_scene *scene, bool is_s
 
 // The bytes of a request's gpu_report, with the words that follow it.
 static inline uint64_t report_size(const tuff_request *request) {
-    return sizeof(gpu_report) + request->view_count * sizeof(uint32_t);
+    return tuff_align_up(sizeof(gpu_report) + request->view_count * sizeof(uint32_t), sizeof(uvec4));
 }
 
 #endif

@@ -138,14 +138,34 @@ void record_compute_pipeline(recorder *rec, const kernel *code, uint32_t variant
     set_new_pipeline(rec, code, variant, tuff_compute_pipeline_create(rec->device, &desc));
 }
 
+tuff_address record_args(recorder *rec, const void *args, size_t size) {
+    tuff_memory memory = tuff_cmd_alloc(rec->cmd, size);
+    if (memory.cpu) memcpy(memory.cpu, args, size);
+    return memory.gpu;
+}
+
+void record_launch(recorder *rec, tuff_address args, const uvec3 groups) {
+    tuff_cmd_bind(rec->cmd, &(tuff_binding){.address = args}, 1);
+    tuff_cmd_dispatch(rec->cmd, 0, groups[0], groups[1], groups[2]);
+}
+
+void record_indirect_launch(recorder *rec, tuff_address args, tuff_address groups) {
+    tuff_cmd_bind(rec->cmd, &(tuff_binding){.address = args}, 1);
+    tuff_cmd_dispatch_indirect(rec->cmd, 0, groups);
+}
+
 void record_barrier(recorder *rec) {
     tuff_cmd_barrier(rec->cmd, TUFF_STAGE_COMPUTE | TUFF_STAGE_TRANSFER,
                      TUFF_STAGE_COMPUTE | TUFF_STAGE_TRANSFER | TUFF_STAGE_INDIRECT);
 }
 
-void record_clear(recorder *rec, tuff_address target, uint64_t size) {
-    gpu_clear_args args = {target, .count = (uint32_t)tuff_divide_up(size, sizeof(vec4))};
+void record_copy(recorder *rec, tuff_address target, tuff_address source, uint64_t size) {
+    gpu_clear_args args = {target, source, .count = (uint32_t)tuff_divide_up(size, sizeof(vec4))};
     record_row_overlapped(rec, &clear_kernel, 0, RECORD_ARGS(rec, args), args.count);
+}
+
+void record_clear(recorder *rec, tuff_address target, uint64_t size) {
+    record_copy(rec, target, 0, size);
 }
 
 void record_lap(recorder *rec, const char *name) {
@@ -154,7 +174,7 @@ void record_lap(recorder *rec, const char *name) {
 
 void record_dispatch(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, const uvec3 groups) {
     record_compute_pipeline(rec, code, variant);
-    tuff_cmd_dispatch(rec->cmd, args, groups[0], groups[1], groups[2]);
+    record_launch(rec, args, groups);
     record_barrier(rec);
     record_lap(rec, code->name);
 }
@@ -165,7 +185,7 @@ void record_groups(recorder *rec, const kernel *code, uint32_t variant, tuff_add
 
 void record_indirect(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, tuff_address groups) {
     record_compute_pipeline(rec, code, variant);
-    tuff_cmd_dispatch_indirect(rec->cmd, args, groups);
+    record_indirect_launch(rec, args, groups);
     record_barrier(rec);
     record_lap(rec, code->name);
 }
@@ -180,11 +200,11 @@ void record_row(recorder *rec, const kernel *code, uint32_t variant, tuff_addres
 
 void record_row_overlapped(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint64_t threads) {
     record_compute_pipeline(rec, code, variant);
-    tuff_cmd_dispatch(rec->cmd, args, row_groups(threads), 1, 1);
+    record_launch(rec, args, (uvec3){row_groups(threads), 1, 1});
 }
 
 void record_pixels(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, const uvec2 size,
                    uint32_t slices) {
     record_dispatch(rec, code, variant, args,
-                    (uvec3){(size[0] + GROUP_SIDE - 1) / GROUP_SIDE, (size[1] + GROUP_SIDE - 1) / GROUP_SIDE, slices});
+                    (uvec3){(size[0] + GROUP_SIDE - 1) / GROUP_SIDE, (size[1] + TALL_GROUP - 1) / TALL_GROUP, slices});
 }

@@ -61,7 +61,7 @@ void recorder_begin(recorder *rec);
 // Submits the list, unless recording failed. `ticket` may be NULL.
 tuff_status recorder_submit(recorder *rec, tuff_ticket *ticket);
 
-// Submits the list so far, sets `flushed` and begins another. Addresses from tuff_cmd_args do not carry over. Only for
+// Submits the list so far, sets `flushed` and begins another. Addresses from record_args do not carry over. Only for
 // a progress function does it wait, for the part before that one, and the function may then cancel.
 void recorder_flush(recorder *rec);
 
@@ -85,7 +85,13 @@ tuff_status memory_reserve(tuff_device *device, tuff_memory *memory, const char 
 // A multiple of 16 bytes, whose contents last until a larger size is asked for.
 tuff_address scratch_reserve(recorder *rec, scratch *space, const char *name, uint64_t size);
 
-#define RECORD_ARGS(rec, args) tuff_cmd_args((rec)->cmd, &(args), sizeof(args))
+// A copy of a pass's arguments that lasts as long as the list, aligned for KERNEL_ARGS.
+tuff_address record_args(recorder *rec, const void *args, size_t size);
+#define RECORD_ARGS(rec, args) record_args(rec, &(args), sizeof(args))
+
+// These dispatch the pipeline that is set, with no barrier after it.
+void record_launch(recorder *rec, tuff_address args, const uvec3 groups);
+void record_indirect_launch(recorder *rec, tuff_address args, tuff_address groups);
 
 // `source` and `variant` identify the pipeline. The variant's low word becomes the shaders' VARIANT.
 void record_graphics_pipeline(recorder *rec, const void *source, uint64_t variant, tuff_graphics_desc desc);
@@ -94,8 +100,10 @@ void record_compute_pipeline(recorder *rec, const kernel *code, uint32_t variant
 // Later transfers and kernels see what earlier ones wrote.
 void record_barrier(recorder *rec);
 
-// Zeroes whole 16-byte words, with no barrier after it. A fill would make the GPU change engines, which takes longer.
+// These zero or copy whole 16-byte words, with no barrier after it. A transfer would make the GPU change engines, which
+// takes longer.
 void record_clear(recorder *rec, tuff_address target, uint64_t size);
+void record_copy(recorder *rec, tuff_address target, tuff_address source, uint64_t size);
 
 // Names the commands since the last lap, in a profile. The calls below do it for their kernels.
 void record_lap(recorder *rec, const char *name);

@@ -2,8 +2,8 @@ add_library(tuff_test_stage STATIC stage.c)
 tuff_configure_target(tuff_test_stage)
 target_link_libraries(tuff_test_stage PUBLIC tuff_render tuff_models tuff_test_support)
 
-set(topics arrays assets culling destinations edits lenses lighting live materials pictures post raster requests sensors
-           tracing transparency)
+set(topics arrays assets culling destinations edits lenses lighting live materials multisampling pictures post raster
+           requests sensors tracing transparency)
 foreach(topic IN LISTS topics)
   tuff_add_test(render_${topic} SOURCES ${topic}.c LIBRARIES tuff_test_stage)
 endforeach()

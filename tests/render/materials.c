@@ -143,6 +143,22 @@ static void maps_are_decoded_and_use_their_channels(void **state) {
     assert_values(show(s, material), 1e-4, 0.21405, 1000.0 / 65535 / 12.92, 1);
 }
 
+// One image often holds occlusion beside metallic and roughness, and is then read once. Its left half occludes.
+static void occlusion_keeps_its_own_coordinates_in_a_shared_image(void **state) {
+    stage *s = stage_begin(state);
+    stage_set_sky(s, 1);
+    tuff_material material = lambertian(1);
+    tuff_map map = add_map(s, 2, 1, (const uint8_t[]){0, 255, 0, 255, 255, 255, 0, 255});
+    material.maps[TUFF_MAP_OCCLUSION] = material.maps[TUFF_MAP_METALLIC_ROUGHNESS] = map;
+    for (int is_mirrored = 0; is_mirrored < 2; is_mirrored++) {
+        material.maps[TUFF_MAP_OCCLUSION].transformed = is_mirrored;
+        memcpy(material.maps[TUFF_MAP_OCCLUSION].transform, (const float[]){-1, 0, 0, 1, 1, 0}, sizeof map.transform);
+        show(s, material);
+        assert_near(*color_at(s, 10, 32), is_mirrored, 0.002);
+        assert_near(*color_at(s, 54, 32), !is_mirrored, 0.002);
+    }
+}
+
 static void maps_wrap_and_transform(void **state) {
     stage *s = stage_begin(state);
     tuff_material material = unlit(1, 1, 1);
@@ -256,6 +272,7 @@ int main(void) {
         ON_ALL_MODES(anisotropy_stretches_the_highlight_along_its_direction),
         ON_DEFAULT_PATH(a_thin_film_interferes),
         ON_BOTH_MODES(maps_are_decoded_and_use_their_channels),
+        ON_BOTH_MODES(occlusion_keeps_its_own_coordinates_in_a_shared_image),
         ON_ALL_MODES(maps_wrap_and_transform),
         ON_BOTH_MODES(minified_maps_are_filtered_anisotropically),
         ON_ALL_MODES(normal_maps_tilt_right_and_up),

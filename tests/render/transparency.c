@@ -22,7 +22,7 @@ static void sixteen_layers_are_exact_in_any_order(void **state) {
     stage *s = stage_begin(state);
     double expected[4];
     add_layers(s, 16, expected);
-    add_square(s, blended(1, 1, 1, 0), (vec3d){0, 0, 0.5}, 2); // takes no layer
+    add_square(s, blended(1, 1, 1, 0), (vec3d){0, 0, 0.5}, 2); // shows nothing
     for (s->request.samples = 1; s->request.samples <= 4; s->request.samples += 3) {
         stage_render(s);
         FOR_EACH_PIXEL(s, x, y)

@@ -30,7 +30,7 @@ static tuff_status record(tuff_renderer *renderer, frame f, const output_places 
     tuff_cmd_timestamp(rec->cmd, sent->figures.gpu + offsetof(figures, started));
     passes_record(&f, &renderer->passes, &renderer->scene, &renderer->environments, places);
     // Counted in GPU memory, where the passes need not wait for it.
-    tuff_cmd_copy(rec->cmd, sent->figures.gpu + offsetof(figures, report), f.report, report_size(r));
+    record_copy(rec, sent->figures.gpu + offsetof(figures, report), f.report, report_size(r));
     tuff_cmd_timestamp(rec->cmd, sent->figures.gpu + offsetof(figures, finished));
     if (r->signal.timeline.id) tuff_cmd_signal_timeline(rec->cmd, r->signal.timeline, r->signal.value);
     rec->timed = NULL;

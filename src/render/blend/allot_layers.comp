@@ -1,18 +1,22 @@
 #version 460
-// Gives each sample a run of the pool for the layers that were counted, and says which windows are in use.
+// One thread a strip of pixels: gives each of its slices a run of the pool for the layers that were counted, lists the
+// strip if it has any, and says which windows are in use. VARIANT is the number of slices.
 #include "render/blend/layers.glsl"
+#include "render/cull/queue.glsl"
 #include "render/shade/args.h"
 
-TUFF_ARGS(gpu_allot_layers_args);
+KERNEL_ARGS(gpu_allot_layers_args);
 layout(local_size_x = GROUP_SIZE) in;
 
-// A thread's samples lie a group apart, so that neighbouring threads read neighbouring lists.
-uint sample_of(uint thread, uint i) {
-    return (thread / GROUP_SIZE * ALLOTTED_SAMPLES + i) * GROUP_SIZE + thread % GROUP_SIZE;
-}
+shared uvec2 taken, first_taken;
 
-uint count_at(uint place) {
-    return place < args.sample_count ? args.layers.lists.at[min(place, args.sample_count - 1u)].y : 0u;
+// The most that a sample of the strip has. Storing the layers counts them again.
+uint take_counts(uint strip) {
+    WordQuads counts = WordQuads(args.layers.counts);
+    uvec4 halves = max(counts.at[2u * strip], counts.at[2u * strip + 1u]);
+    uint most = max(max(halves.x, halves.y), max(halves.z, halves.w));
+    if (most > 0u) counts.at[2u * strip] = counts.at[2u * strip + 1u] = uvec4(0);
+    return most;
 }
 
 uvec4 raster_groups(uint i) {
@@ -20,32 +24,62 @@ uvec4 raster_groups(uint i) {
                  0);
 }
 
-void use_window(uint window) {
-    args.layers.counters.at[0].windows[window] =
-        gpu_window_groups(raster_groups(0u), raster_groups(1u), raster_groups(2u), args.groups);
+#define WINDOW args.layers.counters.at[0].windows[window]
+
+void use_window(uint window, uint strip_count) {
+    uint groups = rounded_groups(divide_up(strip_count * STRIP, GROUP_SIZE));
+    if (groups <= WINDOW.blend.x || atomicMax(WINDOW.blend.x, groups) > 0u) return;
+    WINDOW.small = raster_groups(0u);
+    WINDOW.coarse = raster_groups(1u);
+    WINDOW.tiles = raster_groups(2u);
+    WINDOW.blend.y = WINDOW.blend.z = 1u;
 }
 
-void allot(uint thread) {
-    uint sum = 0u, most = 0u, capacity = args.window_count * args.layers.window_size;
-    for (uint i = 0u; i < ALLOTTED_SAMPLES; i++) {
-        sum += count_at(sample_of(thread, i));
-        most = max(most, count_at(sample_of(thread, i)));
+// A place in the list of strips and a start in the pool; `group_end` follows the group's places. The group shares its
+// atomic operations, which also keeps neighbours together.
+uvec2 reserve(uint size, uint capacity, out uint group_end) {
+    LayerCounters counters = LayerCounters(args.layers.counters);
+    bool leads = gl_LocalInvocationID.x == 0u;
+    if (leads) taken = uvec2(0);
+    barrier();
+    uvec2 before = size > 0u ? uvec2(atomicAdd(taken.x, 1u), atomicAdd(taken.y, size)) : uvec2(0);
+    barrier();
+    uint strip_count = taken.x;
+    if (leads && taken.x > 0u) {
+        first_taken.x = atomicAdd(counters.at[0].strip_count, taken.x);
+        // Not adding to a total that is past the end keeps it from wrapping.
+        first_taken.y = counters.at[0].total < capacity ? atomicAdd(counters.at[0].total, taken.y) : capacity;
     }
-    if (most == 0u) return;
-    // Not adding to a total that is past the end keeps it from wrapping.
-    bool fits = most <= MAX_SAMPLE_LAYERS && args.layers.counters.at[0].total <= capacity;
-    uint start = fits ? atomicAdd(args.layers.counters.at[0].total, sum) : capacity;
-    fits = start <= capacity && sum <= capacity - start;
-    if (!fits) args.report.at[0].has_too_many_layers = 1u;
-    for (uint i = 0u; i < ALLOTTED_SAMPLES; i++) {
-        uint place = sample_of(thread, i), count = count_at(place), window = start / args.layers.window_size;
-        if (count == 0u) continue;
-        args.layers.lists.at[place] = fits ? uvec2(start, count << 16) : uvec2(0);
-        if (fits && args.layers.counters.at[0].windows[window].blend.x == 0u) use_window(window);
-        start += count;
+    barrier();
+    group_end = first_taken.x + strip_count;
+    return first_taken + before;
+}
+
+void allot(uint i) {
+    uint each = args.layers.size.x * args.layers.size.y, strip = i / each * each * VARIANT + i % each;
+    uvec4 rooms = uvec4(0);
+    for (uint j = 0u; j < VARIANT && i < args.strip_count; j++) rooms[j] = take_counts(strip + j * each);
+    bool is_too_deep = any(greaterThan(rooms, uvec4(MAX_SAMPLE_LAYERS)));
+    uint size = is_too_deep ? 0u : STRIP * (rooms.x + rooms.y + rooms.z + rooms.w);
+    uint capacity = args.layers.window_count * args.layers.window_size;
+    uint group_end;
+    uvec2 place = reserve(size, capacity, group_end), run = uvec2(0);
+    if (size > 0u) args.layers.strips.at[place.x] = strip;
+    if (is_too_deep || (size > 0u && place.y >= capacity)) {
+        args.report.at[0].has_too_many_layers = 1u;
+    } else if (size > 0u) {
+        uint window = place.y / args.layers.window_size;
+        // Few of the group's threads need to say so.
+        if (place.y == first_taken.y || window != first_taken.y / args.layers.window_size)
+            use_window(window, group_end);
+        run = uvec2(place.y - window * args.layers.window_size, (window + 1u) * RUN_WINDOW);
+    }
+    for (uint j = 0u; j < VARIANT && i < args.strip_count; j++) {
+        args.layers.runs.at[strip + j * each] = run.y > 0u ? run + uvec2(0, rooms[j]) : run;
+        run.x += STRIP * rooms[j];
     }
 }
 
 void main() {
-    FOR_EACH_THREAD(thread, divide_up(args.sample_count, ALLOTTED_SAMPLES * GROUP_SIZE) * GROUP_SIZE) allot(thread);
+    FOR_EACH_THREAD(i, divide_up(args.strip_count, GROUP_SIZE) * GROUP_SIZE) allot(i);
 }

@@ -6,19 +6,25 @@
 #include "render/shade/args.h"
 
 typedef struct blend_pass {
-    scratch lists, pool, counters, blended;
+    scratch counts, runs, strips, pool, counters, backdrop, blurred;
 } blend_pass;
 
-// Empty lists for a batch, ready for its layers to be counted. `window_count` is how many windows they may need.
-gpu_layers blend_begin(const frame *f, blend_pass *pass, const batch *b, uint32_t *window_count);
+// How many slices are blended together, as the samples of one pixel.
+uint32_t blend_samples(const frame *f);
 
-// Gives each sample room for the layers that were counted. `raster_groups` is what counting gave.
-void blend_allot(const frame *f, const batch *b, gpu_layers layers, uint32_t window_count, tuff_address raster_groups);
+// Begins to clear a batch's counts, with no barrier after it. Its layers can then be counted.
+gpu_layers blend_begin(const frame *f, blend_pass *pass, const batch *b);
 
-// Where the blended colours are to go. Refraction reads other pixels' opaque colours, which must then stay.
-tuff_address blend_target(const frame *f, blend_pass *pass, const batch *b, tuff_address opaque_colors);
+// Makes room for the layers that were counted. `raster_groups` is what counting gave.
+void blend_allot(const frame *f, const batch *b, gpu_layers layers, tuff_address raster_groups);
 
-// Puts the layers of one window, which have been stored, over the opaque colours.
-void blend_record(const frame *f, const batch *b, const gpu_shade_args *args);
+// Refraction reads other pixels' opaque colours. This is room for them, one for each blend_samples, or has no levels
+// if nothing refracts. Once it is filled, the second call adds its smaller copies.
+gpu_blur blend_reserve_backdrop(const frame *f, blend_pass *pass, const batch *b);
+void blend_blur_backdrop(const frame *f, blend_pass *pass, const batch *b, gpu_blur *backdrop);
+
+// Puts the layers of one window, which have been stored, over the opaque colours: in their place, or in the output if
+// it `finishes` their pixels.
+void blend_record(const frame *f, const batch *b, const gpu_shade_args *args, bool finishes);
 
 #endif

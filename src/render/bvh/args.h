@@ -5,9 +5,6 @@
 
 #include "render/scene/args.h"
 
-SHARED_POINTER(WordQuads, uvec4, 16);
-SHARED_READ_POINTER(ReadWordQuads, uvec4, 16);
-
 // A node is four quads of words, and holds its two children's boxes as centres and half sizes, which need fewer
 // comparisons than corners do. An empty box has negative sizes. The fourth word of each quad is one of these.
 #define NODE_WORDS 16u

@@ -5,7 +5,7 @@
 #include "render/bvh/tree.glsl"
 #include "render/shared/team.glsl"
 
-TUFF_ARGS(gpu_build_args);
+KERNEL_ARGS(gpu_build_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 // Visiting a node, in tests of a triangle.

@@ -3,7 +3,7 @@
 #include "render/bvh/hits.glsl"
 #include "render/scene/arrays.glsl"
 
-TUFF_ARGS(gpu_cast_args);
+KERNEL_ARGS(gpu_cast_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 gpu_scene traced_scene() {

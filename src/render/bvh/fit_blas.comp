@@ -2,7 +2,7 @@
 // One thread an entry: reads a leaf's triangles from their mesh as it is posed now, and fits the boxes above them.
 #include "render/bvh/blas.glsl"
 
-TUFF_ARGS(gpu_blas_args);
+KERNEL_ARGS(gpu_blas_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 Box write_triangle(gpu_blas blas, uint place) {

@@ -2,7 +2,7 @@
 // One thread an element of a meshlet: lists the triangles of the BLASes that are to be built.
 #include "render/bvh/blas.glsl"
 
-TUFF_ARGS(gpu_blas_args);
+KERNEL_ARGS(gpu_blas_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 void list(uint meshlet, uint element) {

@@ -4,7 +4,7 @@
 #include "render/bvh/tree.glsl"
 #include "render/material/surface.glsl"
 
-TUFF_ARGS(gpu_tlas_args);
+KERNEL_ARGS(gpu_tlas_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 // Rays enter an instance through the inverse of its transform, so one that is pressed flat gets a little thickness:

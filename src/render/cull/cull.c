@@ -1,10 +1,14 @@
 #include "render/cull/cull.h"
 
+#include <assert.h>
+
 #include "base/sizes.h"
 #include "cull_draws.comp.h"
 #include "cull_meshlets.comp.h"
 #include "hiz.comp.h"
 #include "split.comp.h"
+
+static_assert(sizeof(gpu_visible_draw) == VISIBLE_DRAW_BYTES, "shaders step through them by this size");
 
 static const kernel draws_kernel = KERNEL("cull draws", cull_draws);
 static const kernel meshlets_kernel = KERNEL("cull meshlets", cull_meshlets);

@@ -2,7 +2,7 @@
 // One thread for each draw of each slice. Those that may show are queued.
 #include "render/cull/queue.glsl"
 
-TUFF_ARGS(gpu_raster_args);
+KERNEL_ARGS(gpu_raster_args);
 
 #include "render/cull/hiz.glsl"
 
@@ -13,6 +13,17 @@ uint flags_of(gpu_slice slice, gpu_instance instance, Materials material, uint s
     return shape << DRAW_SHAPE_SHIFT | (shows_backs ? DRAW_SHOWS_BACKS : 0u) |
            (is_mirrored(instance) ? DRAW_MIRRORED : 0u) | (is_orthographic(slice) ? DRAW_ORTHOGRAPHIC : 0u) |
            (has_lens(slice) ? DRAW_HAS_LENS : 0u);
+}
+
+// Compilers would store it a word at a time, and each store of a subgroup touches as many sectors as it has threads.
+void store_draw(uint place, gpu_visible_draw draw) {
+    WordQuads rows = WordQuads(uint64_t(args.visible_draws) + uint64_t(place) * uint64_t(VISIBLE_DRAW_BYTES));
+    for (int i = 0; i < 3; i++) rows.at[i] = floatBitsToUint(draw.rows[i]);
+    rows.at[3] = uvec4(floatBitsToUint(draw.pivot), draw.flags);
+    rows.at[4] = uvec4(unpack32(uint64_t(draw.positions)), unpack32(uint64_t(draw.meshlet_vertices)));
+    rows.at[5] = uvec4(unpack32(uint64_t(draw.elements)), draw.slice, draw.first_meshlet);
+    rows.at[6] = floatBitsToUint(vec4(draw.eye, draw.stretch));
+    rows.at[7] = uvec4(unpack32(uint64_t(draw.meshlets)), draw.draw, floatBitsToUint(draw.rounding));
 }
 
 void cull_draw(uint slice_index, uint index) {
@@ -50,7 +61,7 @@ void cull_draw(uint slice_index, uint index) {
     uint place;
     uint64_t first;
     ADD_TO_PREFIX(args.counters.at[0].draw_prefix, primitive.meshlet_count, place, first);
-    args.visible_draws.at[place] = visible;
+    store_draw(place, visible);
     args.draw_starts.at[place] = uint(first);
     uvec2 groups = (uint(first) + uvec2(0, primitive.meshlet_count) + GROUP_SIZE - 1u) / GROUP_SIZE;
     REQUEST_GROUPS(args.counters.at[0].cull_groups, groups.x, groups.y);

@@ -2,7 +2,7 @@
 // One thread for each meshlet of each visible draw. Those that may show are queued.
 #include "render/cull/queue.glsl"
 
-TUFF_ARGS(gpu_raster_args);
+KERNEL_ARGS(gpu_raster_args);
 
 #include "render/cull/hiz.glsl"
 

@@ -3,8 +3,27 @@
 #include "render/raster/args.h"
 #include "render/shared/geometry.glsl"
 
-TUFF_ARGS(gpu_hiz_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_hiz_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
+
+float farthest_key(gpu_slice slice, uvec2 texel) {
+    const uint SPAN = 1u << HIZ_SHIFT;
+    ReadWords keys = args.keys;
+    uint stride = args.key_stride, least = ~0u;
+    uvec2 last = min(args.source_size, slice.size) - 1u;
+    for (uint i = 0u; i < SPAN * SPAN; i++)
+        least = min(least, keys.at[slice_pixel(slice, min(texel * SPAN + uvec2(i % SPAN, i / SPAN), last)) * stride]);
+    return key_depth(least);
+}
+
+float farthest_texel(uvec3 texel) {
+    float farthest = 0.0;
+    for (uint i = 0u; i < 4u; i++) {
+        ivec3 at = ivec3(min(texel.xy * 2u + uvec2(i % 2u, i / 2u), args.source_size - 1u), texel.z);
+        farthest = max(farthest, -texelFetch(tuff_texture_2d_array(args.source_texture), at, int(args.level) - 1).x);
+    }
+    return farthest;
+}
 
 void main() {
     uvec3 texel = gl_GlobalInvocationID;
@@ -12,16 +31,6 @@ void main() {
     // A shadow map may be smaller than its batch.
     gpu_slice slice = args.slices.at[texel.z];
     if (any(greaterThanEqual(texel.xy * span, args.source_size)) || slice.size.x == 0u) return;
-    float farthest = 0.0;
-    for (uint i = 0u; i < span * span; i++) {
-        uvec2 at = min(texel.xy * span + uvec2(i % span, i / span), args.source_size - 1u);
-        if (args.level == 0u)
-            farthest =
-                max(farthest, key_depth(args.keys.at[slice_pixel(slice, min(at, slice.size - 1u)) * args.key_stride]));
-        else
-            farthest =
-                max(farthest,
-                    -texelFetch(tuff_texture_2d_array(args.source_texture), ivec3(at, texel.z), int(args.level) - 1).x);
-    }
+    float farthest = args.level == 0u ? farthest_key(slice, texel.xy) : farthest_texel(texel);
     imageStore(tuff_image_2d_array(args.target_image), ivec3(texel), vec4(-farthest));
 }

@@ -3,7 +3,7 @@
 // are thin, and are drawn first to hide the rest, so occlusion culling needs no earlier frame.
 #include "render/cull/cull.glsl"
 
-TUFF_ARGS(gpu_raster_args);
+KERNEL_ARGS(gpu_raster_args);
 const uint SAMPLES = 128u;
 layout(local_size_x = SAMPLES) in;
 

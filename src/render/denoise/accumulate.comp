@@ -4,8 +4,8 @@
 #include "render/denoise/args.h"
 #include "render/shared/math.glsl"
 
-TUFF_ARGS(gpu_accumulate_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_accumulate_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 const float MOVING_FRAMES = 12.0;
 

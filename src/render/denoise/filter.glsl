@@ -7,8 +7,8 @@
 #include "render/denoise/args.h"
 #include "render/shared/geometry.glsl"
 
-TUFF_ARGS(gpu_denoise_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_denoise_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 #define FOR_EACH_SIGNAL(name)                                                                                          \
     [[unroll]] for (uint name = 0u; name < 2u; name++)                                                                 \

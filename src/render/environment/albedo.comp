@@ -3,8 +3,8 @@
 #include "render/environment/args.h"
 #include "render/material/microfacet.glsl"
 
-TUFF_ARGS(gpu_bake_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_bake_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 void main() {
     vec2 at = vec2(gl_GlobalInvocationID.xy) / float(ALBEDO_TABLE_SIZE - 1u);

@@ -5,8 +5,8 @@
 #include "render/environment/cube.glsl"
 #include "render/shared/math.glsl"
 
-TUFF_ARGS(gpu_bake_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_bake_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 void main() {
     uvec3 texel = gl_GlobalInvocationID;

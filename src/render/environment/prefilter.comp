@@ -5,8 +5,8 @@
 #include "render/environment/cube.glsl"
 #include "render/material/microfacet.glsl"
 
-TUFF_ARGS(gpu_bake_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_bake_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 void main() {
     const vec3 UP = vec3(0, 0, 1);

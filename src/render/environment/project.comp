@@ -4,8 +4,8 @@
 #include "render/environment/cube.glsl"
 #include "render/environment/environment.glsl"
 
-TUFF_ARGS(gpu_bake_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_bake_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 void main() {
     uvec3 texel = gl_GlobalInvocationID;

@@ -32,7 +32,7 @@ void main() {
     if (!is_null(primitive.normals)) {
         normal = unit_or(normal_to_world(instance, primitive.normals.at[vertex]), vec3(0));
         Materials material = material_pointer(SHADE.batch.scene, material_index(draw.primitive, instance));
-        tangent = tangent_to_world(instance, corner_tangent(element, material, corner));
+        tangent = tangent_to_world(instance, corner_tangents(element, material)[corner]);
     }
     if (!is_null(primitive.colors)) color = primitive.colors.at[vertex];
     uvs = inner_uvs = vertex_uvs(draw.primitive, vertex);

@@ -3,8 +3,8 @@
 // as in deferred mode. VARIANT is the number of samples.
 #include "render/forward/depth.glsl"
 
-TUFF_ARGS(gpu_unpack_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_unpack_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 vec4 fetch(uint texture_index, ivec3 at) {
     return VARIANT > 1u ? texelFetch(tuff_texture_2d_ms(texture_index), at.xy, at.z)

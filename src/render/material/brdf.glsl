@@ -32,7 +32,7 @@ vec3 tabled_albedo(gpu_environment environment, float cos_view, float roughness)
 
 // Interpolated and mapped normals can face away from the eye. They are turned just far enough.
 vec3 facing_eye(vec3 normal, vec3 to_eye) {
-    return unit_or(normal + to_eye * max(0.01 - dot(normal, to_eye), 0.0), to_eye);
+    return normalize_or(normal + to_eye * max(0.01 - dot(normal, to_eye), 0.0), to_eye);
 }
 
 // Adds one of the two specular reflections, dielectric or metal, and gives its albedo.

@@ -13,6 +13,7 @@ bool has_flag(Materials material, uint flag) {
 
 // `w` is 1 for a position and 0 for a difference.
 vec2 map_coordinates(gpu_map map, vec4 both_sets, float w) {
+    if (has_feature(FEATURE_PLAIN_MAPS)) return both_sets.xy;
     vec3 uv = vec3(map.uv_set == 0u ? both_sets.xy : both_sets.zw, w);
     return vec2(dot(map.to_u, uv), dot(map.to_v, uv));
 }

@@ -129,7 +129,9 @@ Material read_material(Materials material, Surface s, bool either_side) {
     vec4 metallic_roughness = material_map(material, MAP_METALLIC_ROUGHNESS, s);
     m.metallic = material.at[0].metallic * metallic_roughness.b;
     m.roughness = material.at[0].roughness * metallic_roughness.g;
-    m.occlusion = mix(1.0, material_map(material, MAP_OCCLUSION, s).r, material.at[0].occlusion_strength);
+    float occlusion = metallic_roughness.r;
+    if (!has_flag(material, MATERIAL_PACKS_OCCLUSION)) occlusion = material_map(material, MAP_OCCLUSION, s).r;
+    m.occlusion = mix(1.0, occlusion, material.at[0].occlusion_strength);
     m.emissive = material.at[0].emissive * material_map(material, MAP_EMISSIVE, s).rgb;
     m.normal = mapped_normal(material, MAP_NORMAL, material.at[0].normal_scale, s);
     m.face_normal = s.face_normal;

@@ -37,19 +37,23 @@ vec4 base_color_factor(Materials material, gpu_instance instance) {
 }
 
 // A missing set is read from somewhere harmless, because lavapipe would not skip so short a branch.
-vec2 vertex_uv(Primitives primitive, uint set, uint vertex) {
-    uint64_t uvs = uint64_t(primitive.at[0].uvs[set]);
-    vec2 uv = ReadVec2s(uvs == 0ul ? uint64_t(primitive) : uvs + uint64_t(vertex) * 8ul).at[0];
-    return uvs == 0ul ? vec2(0) : uv;
+mat3x2 uvs_at(Primitives primitive, uint set, uvec3 vertices) {
+    if (set > 0u && has_feature(FEATURE_PLAIN_MAPS)) return mat3x2(0);
+    ReadVec2s uvs = primitive.at[0].uvs[set];
+    bool is_missing = is_null(uvs);
+    uvs = ReadVec2s(is_missing ? uint64_t(primitive) : uint64_t(uvs));
+    mat3x2 values = CORNER_VALUES(mat3x2, uvs, is_missing ? uvec3(0) : vertices);
+    return is_missing ? mat3x2(0) : values;
 }
 
 vec4 vertex_uvs(Primitives primitive, uint vertex) {
-    return vec4(vertex_uv(primitive, 0u, vertex), vertex_uv(primitive, 1u, vertex));
+    return vec4(uvs_at(primitive, 0u, uvec3(vertex))[0], uvs_at(primitive, 1u, uvec3(vertex))[0]);
 }
 
 mat3x4 corner_uvs(Element element) {
-    return mat3x4(vertex_uvs(element.primitive, element.vertices.x), vertex_uvs(element.primitive, element.vertices.y),
-                  vertex_uvs(element.primitive, element.vertices.z));
+    mat3x2 first = uvs_at(element.primitive, 0u, element.vertices),
+           second = uvs_at(element.primitive, 1u, element.vertices);
+    return mat3x4(first[0], second[0], first[1], second[1], first[2], second[2]);
 }
 
 mat3x4 corner_colors(Element element) {
@@ -73,13 +77,16 @@ vec4 unpack_tangent(uvec2 words) {
     return vec4(unpackSnorm2x16(words.x), unpackSnorm2x16(words.y));
 }
 
-// The mesh's own tangent or a generated one, or zero. glTF has tangents ignored where normals are missing.
-vec4 corner_tangent(Element element, Materials material, uint corner) {
+// The mesh's own tangents or generated ones, or zeros. glTF has tangents ignored where normals are missing.
+mat3x4 corner_tangents(Element element, Materials material) {
     gpu_primitive primitive = element.primitive.at[0];
-    if (is_null(primitive.normals)) return vec4(0);
-    if (!is_null(primitive.tangents)) return primitive.tangents.at[element.vertices[corner]];
-    if (primitive.tangent_key == 0u || primitive.tangent_key != material.at[0].tangent_key) return vec4(0);
-    return unpack_tangent(primitive.corner_tangents.at[3u * primitive.element_indices.at[element.index] + corner]);
+    if (is_null(primitive.normals)) return mat3x4(0);
+    if (!is_null(primitive.tangents)) return CORNER_VALUES(mat3x4, primitive.tangents, element.vertices);
+    if (primitive.tangent_key == 0u || primitive.tangent_key != material.at[0].tangent_key) return mat3x4(0);
+    uint first = 3u * primitive.element_indices.at[element.index];
+    ReadWordPairs packed = primitive.corner_tangents;
+    return mat3x4(unpack_tangent(packed.at[first]), unpack_tangent(packed.at[first + 1u]),
+                  unpack_tangent(packed.at[first + 2u]));
 }
 
 vec4 tangent_to_world(gpu_instance instance, vec4 tangent) {
@@ -109,7 +116,8 @@ Surface surface_at(gpu_scene scene, Element element, gpu_instance instance, mat3
     Materials material = material_pointer(scene, s.material);
     s.has_face = has_face;
     s.is_unlit = is_flat && !has_face;
-    s.color = base_color_factor(material, instance) * interpolate(corner_colors(element), hit.weights);
+    s.color = base_color_factor(material, instance);
+    if (!is_null(primitive.colors)) s.color *= interpolate(corner_colors(element), hit.weights);
 
     // Edges from the mesh keep the precision that a distant placement would round away.
     mat3 local = corners_in_mesh(element);
@@ -126,7 +134,7 @@ Surface surface_at(gpu_scene scene, Element element, gpu_instance instance, mat3
             // Hanika, "Hacking the shadow terminator".
             s.bulge -= hit.weights[i] * min(dot(s.position - corners[i], normals[i]), 0.0) * normals[i];
         }
-        s.normal = unit_or(normals * hit.weights, s.face_normal);
+        s.normal = normalize_or(normals * hit.weights, s.face_normal);
         if (!has_face) s.face_normal = s.normal;
     }
 
@@ -139,10 +147,7 @@ Surface surface_at(gpu_scene scene, Element element, gpu_instance instance, mat3
         s.uv_steps = mat2x4(uvs[1] - uvs[0], uvs[2] - uvs[0]);
         s.coordinates = coordinates_at(uvs, hit, footprint);
         if (material.at[0].tangent_key != 0u)
-            s.tangent = tangent_to_world(instance, mat3x4(corner_tangent(element, material, 0u),
-                                                          corner_tangent(element, material, 1u),
-                                                          corner_tangent(element, material, 2u)) *
-                                                       hit.weights);
+            s.tangent = tangent_to_world(instance, corner_tangents(element, material) * hit.weights);
     }
     return s;
 }

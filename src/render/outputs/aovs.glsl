@@ -1,11 +1,10 @@
-// The value of each AOV. outputs/aov_table.c has their names and types.
+// The value of each AOV. outputs/aov_table.c has their names and types. The including shader's `args.aovs` are their
+// gpu_aov_targets, which no function takes: a copy of that would go to memory.
 #ifndef TUFF_RENDER_OUTPUTS_AOVS_GLSL
 #define TUFF_RENDER_OUTPUTS_AOVS_GLSL
 
 #include "render/material/material.glsl"
 #include "render/outputs/args.h"
-
-#extension GL_EXT_control_flow_attributes : require
 
 const uint WANTED_AOVS = VARIANT >> AOV_VARIANT_SHIFT;
 
@@ -36,15 +35,15 @@ vec3 point_in_world(gpu_instance instance, ReadVec3s positions, Fragment fragmen
 }
 
 // Both ends are projected alike, so that what is still has no flow at all. Nor has a point that had no image.
-vec2 flow_of(gpu_batch batch, gpu_aov_targets targets, uint view, Fragment fragment) {
+vec2 flow_of(gpu_batch batch, uint view, Fragment fragment) {
     gpu_primitive primitive = fragment.element.primitive.at[0];
     gpu_instance instance = batch.scene.instances.at[fragment.element.instance];
-    bool was_there = fragment.element.instance < targets.previous_instance_count;
+    bool was_there = fragment.element.instance < args.aovs.previous_instance_count;
     gpu_instance old =
-        Instances(was_there ? targets.previous_instances : batch.scene.instances).at[fragment.element.instance];
+        Instances(was_there ? args.aovs.previous_instances : batch.scene.instances).at[fragment.element.instance];
     if (old.serial != instance.serial || (old.flags & INSTANCE_INVALID) != 0u) old = instance;
     gpu_view now = batch.views.at[view],
-             before = Views(view < targets.previous_view_count ? targets.previous_views : batch.views).at[view];
+             before = Views(view < args.aovs.previous_view_count ? args.aovs.previous_views : batch.views).at[view];
 
     vec3 point = point_in_world(instance, primitive.positions, fragment);
     vec3 old_point = point_in_world(
@@ -64,30 +63,6 @@ float depth_buffer_value(gpu_view view, float depth) {
     return saturate(is_orthographic(view.slice) ? fraction : near / depth * fraction);
 }
 
-uvec4 aov_value(uint aov, gpu_batch batch, gpu_aov_targets targets, gpu_slice slice, uvec2 pixel, Fragment fragment,
-                Material m) {
-    Element element = fragment.element;
-    gpu_far_point origin = batch.views.at[slice.view].origin;
-    switch (aov) {
-    case AOV_DEPTH:
-        return channels(has_lens(slice) ? fragment.hit.depth * lens_ray(slice, ivec2(pixel)).z : fragment.hit.depth);
-    case AOV_NORMAL: return channels(m.normal);
-    case AOV_INSTANCE: return channels(element.instance + 1u);
-    case AOV_MATERIAL: return channels(material_pointer(batch.scene, fragment.surface.material).at[0].id + 1u);
-    case AOV_ALBEDO: return channels(m.base_color);
-    case AOV_POSITION: return channels(fragment.surface.position + origin.low + origin.high);
-    case AOV_CAMERA_NORMAL: return channels(linear_part(slice.rows) * m.normal * vec3(1, -1, -1));
-    case AOV_METALLIC_ROUGHNESS: return channels(vec2(m.metallic, m.roughness));
-    case AOV_UV: return channels(interpolate(corner_uvs(element), fragment.hit.weights).xy);
-    case AOV_TRIANGLE: return channels(element.primitive.at[0].element_indices.at[element.index] + 1u);
-    case AOV_BARYCENTRIC: return channels(fragment.hit.weights.yz);
-    case AOV_OBJECT_POSITION: return channels(point_among(ReadVec3s(element.primitive.at[0].rest_positions), fragment));
-    case AOV_SEGMENT: return channels(batch.scene.instances.at[element.instance].segment);
-    case AOV_FLOW: return channels(flow_of(batch, targets, slice.view, fragment));
-    default: return channels(depth_buffer_value(batch.views.at[slice.view], fragment.hit.depth));
-    }
-}
-
 void store_channels(Words pixels, uint place, uvec4 value) {
     Words pixel = Words(uint64_t(pixels) + uint64_t(place * value.w) * 4ul);
     pixel.at[0] = value.x;
@@ -97,19 +72,39 @@ void store_channels(Words pixels, uint place, uvec4 value) {
 
 const uint MATERIAL_AOVS = 1u << AOV_NORMAL | 1u << AOV_ALBEDO | 1u << AOV_CAMERA_NORMAL | 1u << AOV_METALLIC_ROUGHNESS;
 
-void write_aovs(gpu_batch batch, gpu_aov_targets targets, gpu_slice slice, uvec2 pixel, uint place, Fragment fragment) {
+#define WRITE_AOV(aov, value)                                                                                          \
+    if ((WANTED_AOVS & 1u << aov) != 0u) store_channels(args.aovs.pixels[aov], place, channels(value))
+
+void write_aovs(gpu_batch batch, gpu_slice slice, uvec2 pixel, uint place, Fragment fragment) {
+    Element element = fragment.element;
+    gpu_far_point origin = batch.views.at[slice.view].origin;
     Material m;
     if ((WANTED_AOVS & MATERIAL_AOVS) != 0u)
         m = material_at(batch.scene, fragment.surface, (slice.flags & SLICE_DOUBLE_SIDED) != 0u);
-    [[unroll]] for (uint aov = 0u; aov < AOV_COUNT; aov++)
-        if ((WANTED_AOVS >> aov & 1u) != 0u)
-            store_channels(targets.pixels[aov], place, aov_value(aov, batch, targets, slice, pixel, fragment, m));
+    WRITE_AOV(AOV_DEPTH, has_lens(slice) ? fragment.hit.depth * lens_ray(slice, ivec2(pixel)).z : fragment.hit.depth);
+    WRITE_AOV(AOV_NORMAL, m.normal);
+    WRITE_AOV(AOV_INSTANCE, element.instance + 1u);
+    WRITE_AOV(AOV_MATERIAL, material_pointer(batch.scene, fragment.surface.material).at[0].id + 1u);
+    WRITE_AOV(AOV_ALBEDO, m.base_color);
+    WRITE_AOV(AOV_POSITION, fragment.surface.position + origin.low + origin.high);
+    WRITE_AOV(AOV_CAMERA_NORMAL, linear_part(slice.rows) * m.normal * vec3(1, -1, -1));
+    WRITE_AOV(AOV_METALLIC_ROUGHNESS, vec2(m.metallic, m.roughness));
+    WRITE_AOV(AOV_UV, interpolate(corner_uvs(element), fragment.hit.weights).xy);
+    WRITE_AOV(AOV_TRIANGLE, element.primitive.at[0].element_indices.at[element.index] + 1u);
+    WRITE_AOV(AOV_BARYCENTRIC, fragment.hit.weights.yz);
+    WRITE_AOV(AOV_OBJECT_POSITION, point_among(ReadVec3s(element.primitive.at[0].rest_positions), fragment));
+    WRITE_AOV(AOV_SEGMENT, batch.scene.instances.at[element.instance].segment);
+    WRITE_AOV(AOV_FLOW, flow_of(batch, slice.view, fragment));
+    WRITE_AOV(AOV_DEPTH_BUFFER, depth_buffer_value(batch.views.at[slice.view], fragment.hit.depth));
 }
 
-void write_empty_aovs(gpu_aov_targets targets, uint place) {
-    [[unroll]] for (uint aov = 0u; aov < AOV_COUNT; aov++)
-        if ((WANTED_AOVS >> aov & 1u) != 0u)
-            store_channels(targets.pixels[aov], place, uvec4(0, 0, 0, targets.channel_counts >> 2u * aov & 3u));
+void write_empty_aovs(uint place) {
+    uint left = WANTED_AOVS;
+    if (WANTED_AOVS == 0u) return;
+    do {
+        uint aov = findLSB(left);
+        store_channels(args.aovs.pixels[aov], place, uvec4(0, 0, 0, args.aovs.channel_counts >> 2u * aov & 3u));
+    } while ((left &= left - 1u) != 0u);
 }
 
 #endif

@@ -23,7 +23,7 @@
 #define AOV_COUNT 15u
 
 // From this bit of the VARIANT on, a bit for each AOV that is written.
-#define AOV_VARIANT_SHIFT 16u
+#define AOV_VARIANT_SHIFT 17u
 
 // Those that cost so little that the shading kernel writes them too.
 #define CHEAP_AOVS (1u << AOV_DEPTH | 1u << AOV_INSTANCE | 1u << AOV_MATERIAL | 1u << AOV_SEGMENT)
@@ -41,7 +41,7 @@ SHARED_STRUCT(gpu_aov_targets) {
 SHARED_STRUCT(gpu_aov_args) {
     gpu_batch batch;
     Fragments visibility;
-    gpu_aov_targets targets;
+    gpu_aov_targets aovs;
 };
 
 // Drops the alpha of four-byte or four-float pixels.

@@ -3,7 +3,7 @@
 #include "render/outputs/args.h"
 #include "render/shared/math.glsl"
 
-TUFF_ARGS(gpu_drop_alpha_args);
+KERNEL_ARGS(gpu_drop_alpha_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 void main() {

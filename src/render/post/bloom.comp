@@ -4,8 +4,8 @@
 #include "render/post/args.h"
 #include "render/post/blur.glsl"
 
-TUFF_ARGS(gpu_bloom_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_bloom_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 void main() {
     uvec3 pixel = gl_GlobalInvocationID;

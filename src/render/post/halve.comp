@@ -3,8 +3,8 @@
 #include "render/post/args.h"
 #include "render/shared/math.glsl"
 
-TUFF_ARGS(gpu_blur_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_blur_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 void main() {
     const vec4 WEIGHTS = vec4(1, 3, 3, 1) / 8.0;

@@ -67,7 +67,13 @@ bool post_is_simple(const tuff_request *request) {
 
 static void record_resolve(const frame *f, const batch *b, const gpu_resolve_args *args) {
     record_row(f->rec, &resolve_kernel, frame_features(f) & FEATURE_LENSES, RECORD_ARGS(f->rec, *args),
-               b->round->view_count * batch_pixels(b));
+               args->batch.slice_count / args->batch.samples * batch_pixels(b));
+}
+
+void post_average(const frame *f, const batch *b, tuff_address colors, uint32_t samples, tuff_address means) {
+    gpu_resolve_args args = {b->gpu, {means, .format = OUTPUT_LINEAR, .exposure = 1}, colors, .weight = (float)samples};
+    args.batch.samples = samples;
+    record_resolve(f, b, &args);
 }
 
 void post_finish(const frame *f, post_pass *pass, const batch *b, tuff_address colors, gpu_output to) {

@@ -18,7 +18,10 @@ gpu_output post_describe_output(const tuff_request *request, tuff_address target
 void post_record(const frame *f, post_pass *pass, history *past, const batch *b, tuff_address colors,
                  tuff_address visibility, gpu_output to);
 
-// The same from bloom on, for colours that are one to a pixel and have their environment.
+// Writes the mean of each pixel's colours in every `samples` slices of a batch to `means`.
+void post_average(const frame *f, const batch *b, tuff_address colors, uint32_t samples, tuff_address means);
+
+// The same as post_record from bloom on, for colours that are one to a pixel and have their environment.
 void post_finish(const frame *f, post_pass *pass, const batch *b, tuff_address colors, gpu_output to);
 
 #endif

@@ -3,7 +3,7 @@
 #include "render/post/args.h"
 #include "render/post/output.glsl"
 
-TUFF_ARGS(gpu_resolve_args);
+KERNEL_ARGS(gpu_resolve_args);
 // A row, because writes to host memory are fastest in long runs.
 layout(local_size_x = GROUP_SIZE) in;
 

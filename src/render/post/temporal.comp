@@ -5,8 +5,8 @@
 #include "render/post/blur.glsl"
 #include "render/shared/geometry.glsl"
 
-TUFF_ARGS(gpu_temporal_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_temporal_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 const float MOVING_WEIGHT = 7.0;
 

@@ -27,6 +27,7 @@ SHARED_STRUCT(gpu_visible_draw) {
     float rounding; // bounds the error of the translation
 };
 SHARED_POINTER(VisibleDraws, gpu_visible_draw, 16);
+#define VISIBLE_DRAW_BYTES 128u // cull_draws.comp follows this layout
 
 // A meshlet to rasterise. The first two words have its vertex and element counts, less one, in their top six bits.
 #define COUNT_SHIFT 26u
@@ -72,7 +73,7 @@ SHARED_STRUCT(gpu_hiz) {
     uint texture_index, sampler_index, side, level_count;
 };
 
-// The raster shaders' VARIANT, beside FEATURE_LENSES and FEATURE_MAP_TAPS.
+// The raster shaders' VARIANT, beside FEATURE_LENSES and MAP_FEATURES.
 #define TARGET_VISIBILITY 0u
 #define TARGET_SHADOW 1u
 #define TARGET_LAYER_COUNTS 2u

@@ -6,6 +6,11 @@
 
 layout(local_size_x = GROUP_SIZE) in;
 
+// A tile each while that leaves the GPU room, and then runs that are long enough to be worth their setting up.
+uint tile_groups(uint tiles) {
+    return max(min(tiles, 4096u), tiles / 16u);
+}
+
 // False if the queue is full. There are then triangles enough to keep every thread busy with its own.
 bool queue_large(uint name, gpu_triangle t, ivec4 box) {
     // Storing layers goes by the queue that counting them left, unless that could not take all.
@@ -22,7 +27,7 @@ bool queue_large(uint name, gpu_triangle t, ivec4 box) {
         return false;
     }
     args.large_triangles.at[place] = gpu_large_triangle(t, uint(first), name);
-    REQUEST_GROUPS(args.counters.at[0].tile_groups, uint(first), uint(first) + tiles);
+    REQUEST_GROUPS(args.counters.at[0].tile_groups, tile_groups(uint(first)), tile_groups(uint(first) + tiles));
     return true;
 }
 
@@ -34,7 +39,7 @@ void draw_snapped(uint name, Task task, gpu_slice slice, Corner a, Corner b, Cor
     if (is_turned_over(task, t, area) || queue_large(name, t, box)) return;
     Source source = task_source(task);
     for (uint tile = 0u; tile < tile_count(box); tile++)
-        fill_tile(t, source, is_orthographic(slice), tile_pixels(box, tile), ivec2(0), 1);
+        fill_tile(set_up_tile(t, is_orthographic(slice), tile_pixels(box, tile)), source, ivec2(0), ivec2(1));
 }
 
 void draw_triangle(uint name, Task task, gpu_slice slice, mat3x4 projected) {
@@ -95,7 +100,7 @@ void draw_lens_triangle(uint name, Task task, gpu_slice slice, mat3 corners) {
     if (any(greaterThanEqual(box.zw - box.xy, ivec2(SMALL_SIDE))) &&
         queue_large(name, gpu_triangle(centers.xy, centers.zw, centers.zw, vec3(0), 0.0), box))
         return;
-    fill_lens_pixels(t, task_source(task), slice, box, ivec2(0), 1);
+    fill_lens_pixels(t, task_source(task), slice, box, ivec2(0), ivec2(1));
 }
 
 void draw_element(uint name) {

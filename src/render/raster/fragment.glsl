@@ -13,10 +13,20 @@ const uint TARGET = VARIANT & TARGET_MASK;
 // which faces the eye hides it.
 const float DEPTH_ROUNDING = 2e-6, DEPTH_SNAPPING = 0.01, BACK_FACE_BIAS = 2.0;
 
-// An element on its way to a slice, with what its alpha needs.
-struct Source {
+// An element's name in a slice, and where that slice's fragments go.
+struct Destination {
     uint slice, id, first_pixel, width;
     float far;
+};
+
+Destination destination_of(uint slice_index, uint id) {
+    gpu_slice slice = RASTER.batch.slices.at[slice_index];
+    return Destination(slice_index, id, slice.first_pixel, slice.size.x, slice.far);
+}
+
+// An element on its way there, with what its alpha needs.
+struct Source {
+    Destination to;
     Materials material;
     bool is_triangle;
     mat3 corners; // in view space
@@ -24,18 +34,14 @@ struct Source {
 };
 
 // `draw` is the id's, or NO_INDEX to look for it.
-Source source_of(uint slice_index, uint draw_index, uint id) {
-    gpu_slice slice = RASTER.batch.slices.at[slice_index];
+Source source_of(Destination to, uint draw_index) {
     Source source;
-    source.slice = slice_index;
-    source.id = id;
-    source.first_pixel = slice.first_pixel;
-    source.width = slice.size.x;
-    source.far = slice.far;
+    source.to = to;
     if (!has_feature(RASTER_READS_ALPHA)) return source;
 
-    gpu_draw draw = slice.draws.at[draw_index == NO_INDEX ? find_draw(slice, id >> ELEMENT_BITS) : draw_index];
-    Element element = named_element(draw, id);
+    gpu_slice slice = RASTER.batch.slices.at[to.slice];
+    gpu_draw draw = slice.draws.at[draw_index == NO_INDEX ? find_draw(slice, to.id >> ELEMENT_BITS) : draw_index];
+    Element element = named_element(draw, to.id);
     gpu_instance instance = RASTER.batch.scene.instances.at[draw.instance];
     source.material = material_pointer(RASTER.batch.scene, material_index(draw.primitive, instance));
     source.is_triangle = draw.primitive.at[0].shape == SHAPE_TRIANGLES;
@@ -48,8 +54,9 @@ Source source_of(uint slice_index, uint draw_index, uint id) {
 
 // For shadows, what lets light through counts as uncovered.
 float coverage_at(Source source, uvec2 pixel) {
-    Hit hit = hit_element(RASTER.batch.slices.at[source.slice], source.is_triangle, source.corners, pixel);
-    Coordinates at = coordinates_at(source.uvs, hit, source.slice < RASTER.first_center ? RASTER.batch.footprint : 1.0);
+    Hit hit = hit_element(RASTER.batch.slices.at[source.to.slice], source.is_triangle, source.corners, pixel);
+    Coordinates at =
+        coordinates_at(source.uvs, hit, source.to.slice < RASTER.first_center ? RASTER.batch.footprint : 1.0);
     float coverage = base_color_at(source.material, at, interpolate(source.colors, hit.weights)).a;
     return TARGET == TARGET_SHADOW ? coverage * (1.0 - clearness_at(source.material, at)) : coverage;
 }
@@ -82,23 +89,22 @@ float least_coverage(uint slice) {
 
 // Counting is more lenient than storing, so that rounding cannot leave a list short of room.
 void put_layer(Source source, uvec2 pixel, uint place, float depth, float slack) {
-    if (depth - (TARGET == TARGET_LAYERS ? slack : 1.25 * slack) > key_depth(RASTER.target.at[2u * place + 1u])) return;
-    Words words = Words(RASTER.layers.lists);
-    if (TARGET == TARGET_LAYER_COUNTS) {
-        atomicAdd(words.at[2u * place + 1u], 1u);
+    uint strip = strip_index(RASTER.layers, source.to.slice, pixel);
+    // Both loads come first, so that they wait for memory together.
+    uvec2 run = TARGET == TARGET_LAYERS ? RASTER.layers.runs.at[strip] : uvec2(0);
+    float opaque = key_depth(RASTER.target.at[2u * place + 1u]);
+    if (TARGET == TARGET_LAYERS ? !(depth - slack <= opaque && is_in_window(RASTER.layers, run))
+                                : depth - 1.25 * slack > opaque)
         return;
-    }
-    uvec2 list = RASTER.layers.lists.at[place];
-    uint start = start_in_window(RASTER.layers, list);
-    if (start >= RASTER.layers.window_size || list_room(list) == 0u || coverage_at(source, pixel) <= 0.0) return;
-    uint filled = atomicAdd(words.at[2u * place + 1u], 1u) & 0xffffu;
-    if (filled < list_room(list)) RASTER.layers.pool.at[start + filled] = uvec2(source.id, depth_key(depth));
+    uint filled = atomicAdd(RASTER.layers.counts.at[count_index(strip, pixel)], 1u);
+    if (TARGET == TARGET_LAYERS && filled < run_room(run))
+        RASTER.layers.pool.at[run.x + filled * STRIP + pixel.x % STRIP] = uvec2(source.to.id, depth_key(depth));
 }
 
 // `slack` is how far a surface in the same plane may seem to lie in front.
 void put_fragment(Source source, uvec2 pixel, float depth, float slack) {
-    if (TARGET != TARGET_SHADOW && depth > source.far) return;
-    uint key = depth_key(depth), place = source.first_pixel + pixel.y * source.width + pixel.x;
+    if (TARGET != TARGET_SHADOW && depth > source.to.far) return;
+    uint key = depth_key(depth), place = source.to.first_pixel + pixel.y * source.to.width + pixel.x;
     if (TARGET >= TARGET_LAYER_COUNTS) {
         put_layer(source, pixel, place, depth, slack);
         return;
@@ -106,12 +112,12 @@ void put_fragment(Source source, uvec2 pixel, float depth, float slack) {
     if (has_feature(RASTER_READS_ALPHA)) {
         // Looking first saves reading the texture.
         if (key < RASTER.target.at[TARGET == TARGET_SHADOW ? place : 2u * place + 1u]) return;
-        if (coverage_at(source, pixel) < least_coverage(source.slice)) return;
+        if (coverage_at(source, pixel) < least_coverage(source.to.slice)) return;
     }
     if (TARGET == TARGET_SHADOW)
         atomicMax(RASTER.target.at[place], key);
     else
-        keep_nearest(place, source.id, key);
+        keep_nearest(place, source.to.id, key);
 }
 
 #endif

@@ -100,9 +100,9 @@ void put_lens_pixel(LensTriangle t, Source source, gpu_slice slice, ivec2 pixel)
 }
 
 // Tests every `stride`th pixel of a box, starting `offset` into it.
-void fill_lens_pixels(LensTriangle t, Source source, gpu_slice slice, ivec4 box, ivec2 offset, int stride) {
-    for (int y = box.y + offset.y; y <= box.w; y += stride)
-        for (int x = box.x + offset.x; x <= box.z; x += stride) put_lens_pixel(t, source, slice, ivec2(x, y));
+void fill_lens_pixels(LensTriangle t, Source source, gpu_slice slice, ivec4 box, ivec2 offset, ivec2 stride) {
+    for (int y = box.y + offset.y; y <= box.w; y += stride.y)
+        for (int x = box.x + offset.x; x <= box.z; x += stride.x) put_lens_pixel(t, source, slice, ivec2(x, y));
 }
 
 // Steps along the arc, by less than a pixel. A point is a line of one step.

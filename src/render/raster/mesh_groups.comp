@@ -4,7 +4,7 @@
 #include "render/raster/args.h"
 #include "render/shared/math.glsl"
 
-TUFF_ARGS(gpu_raster_args);
+KERNEL_ARGS(gpu_raster_args);
 layout(local_size_x = MAX_WORLD_MESHLETS / MESH_CHUNK) in;
 
 void main() {

@@ -11,7 +11,10 @@ static const kernel coarse_kernel = KERNEL("clip and queue", coarse);
 static const kernel tiles_kernel = KERNEL("large triangles", tiles);
 
 enum {
-    MAX_LARGE_TRIANGLES = 1 << 20,
+    // The queue of large triangles has a place for every few samples, within these bounds.
+    SAMPLES_A_LARGE_TRIANGLE = 8,
+    MIN_LARGE_TRIANGLES = 1 << 20,
+    MAX_LARGE_TRIANGLES = 1 << 22,
     COUNTERS_CLEARED_TOGETHER = 32,
     UNLAYERED = CLASS_OPAQUE | CLASS_MASKED,
     ALL_CLASSES = UNLAYERED | CLASS_LAYERED,
@@ -56,7 +59,9 @@ static uint64_t most_meshlets(const batch *b) {
 // The queues of draws and meshlets have room for all there are, so they cannot fill up.
 static void reserve_queues(recorder *rec, raster_pass *pass, const batch *b, gpu_raster_args *args) {
     uint64_t draws = (uint64_t)b->gpu.slice_count * b->round->most_draws, meshlets = most_meshlets(b);
-    args->large_capacity = (uint32_t)TUFF_MIN(meshlets * TUFF_MESHLET_ELEMENTS, MAX_LARGE_TRIANGLES);
+    uint64_t large =
+        TUFF_MIN(TUFF_MAX(batch_samples(b) / SAMPLES_A_LARGE_TRIANGLE, MIN_LARGE_TRIANGLES), MAX_LARGE_TRIANGLES);
+    args->large_capacity = (uint32_t)TUFF_MIN(meshlets * TUFF_MESHLET_ELEMENTS, large);
     args->visible_draws = scratch_reserve(rec, &pass->visible_draws, "visible draws", draws * sizeof(gpu_visible_draw));
     args->draw_starts = scratch_reserve(rec, &pass->draw_starts, "starts of visible draws", draws * sizeof(uint32_t));
     args->visible_meshlets =
@@ -76,8 +81,9 @@ static void draw_classes(const drawing *d, uint32_t classes, bool reads_alpha) {
     args.classes &= classes;
     if (!(args.classes & f->scene->usage.flags)) return;
     uint32_t features =
-        frame_features(f) & ((d->target == TARGET_SHADOW ? 0 : FEATURE_LENSES) | (reads_alpha ? FEATURE_MAP_TAPS : 0));
+        frame_features(f) & ((d->target == TARGET_SHADOW ? 0 : FEATURE_LENSES) | (reads_alpha ? MAP_FEATURES : 0));
     uint32_t variant = d->target | features | (reads_alpha ? RASTER_READS_ALPHA : 0);
+    d->pass->is_clearing = false; // each rasteriser has a barrier before it writes
     if (f->rasteriser == RASTERISER_VERTEX) {
         hardware_draw_vertices(f, d->b, &d->layout, &args, variant);
         return;
@@ -102,17 +108,18 @@ static void draw_classes(const drawing *d, uint32_t classes, bool reads_alpha) {
     const kernel *const kernels[] = {&small_kernel, &coarse_kernel, &tiles_kernel};
     for (size_t i = 0; i < TUFF_COUNT(kernels); i++) {
         record_compute_pipeline(rec, kernels[i], variant);
-        tuff_cmd_dispatch_indirect(rec->cmd, on_gpu, groups + i * sizeof(uvec4));
+        record_indirect_launch(rec, on_gpu, groups + i * sizeof(uvec4));
         if (reuses_queues && i + 1 < TUFF_COUNT(kernels)) continue;
         record_barrier(rec);
         record_lap(rec, reuses_queues ? "store layers" : kernels[i]->name);
     }
 }
 
-// Opaque materials go first and by themselves, so that they do not pay for reading alpha. Nor does counting.
+// Opaque materials go first and by themselves, so that they do not pay for reading alpha. Nor do layers,
+// whose alpha is read when they are blended.
 static void draw_phase(const drawing *d) {
     draw_classes(d, CLASS_OPAQUE, false);
-    draw_classes(d, ~CLASS_OPAQUE, d->target != TARGET_LAYER_COUNTS);
+    draw_classes(d, ~CLASS_OPAQUE, d->target < TARGET_LAYER_COUNTS);
 }
 
 static void draw(drawing d) {
@@ -139,20 +146,24 @@ static void draw(drawing d) {
     if (!has_queues && d.target == TARGET_VISIBILITY) draw_phase(&d);
 }
 
-// One barrier serves the target's clearing, the counters' and the making of the slices.
+// One barrier serves the making of the slices, and the clearing of the counters and of whatever came before.
 static void finish_clearing(const frame *f, raster_pass *pass) {
     if (f->rasteriser != RASTERISER_VERTEX) have_counters_ready(f->rec, pass);
     record_barrier(f->rec);
     record_lap(f->rec, "clear");
 }
 
+// Culling does not touch the target, and so hides the time that this takes.
 static void clear(const frame *f, raster_pass *pass, const batch *b, tuff_address fragments) {
-    record_clear(f->rec, fragments, batch_samples(b) * sizeof(uvec2));
     finish_clearing(f, pass);
+    record_clear(f->rec, fragments, batch_samples(b) * sizeof(uvec2));
+    pass->is_clearing = true;
 }
 
 static void draw_visibility(const frame *f, raster_pass *pass, const batch *b, gpu_raster_args args) {
     draw((drawing){f, pass, b, args, .target = TARGET_VISIBILITY});
+    if (pass->is_clearing) record_barrier(f->rec);
+    pass->is_clearing = false;
 }
 
 void raster_opaque(const frame *f, raster_pass *pass, const batch *b, tuff_address fragments, uint32_t shapes) {

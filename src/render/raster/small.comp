@@ -1,38 +1,23 @@
 #version 460
-// A group takes a run of meshlets, and transforms each one's vertices once. Most small triangles face away or cover no
-// sample, so those that are left wait in a queue until there are enough for every thread to fill one. A meshlet that
-// has larger triangles is passed on.
+// One group a meshlet, whose vertices it transforms once, and one thread a triangle. It fills the small ones, and
+// passes on a meshlet that has others.
 #include "render/raster/triangle.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 
-const uint QUEUE_SIZE = 2u * GROUP_SIZE;
+const bool HAS_COSTLY_FRAGMENTS = has_feature(RASTER_READS_ALPHA) || TARGET >= TARGET_LAYER_COUNTS;
 
-// The second and third corners are relative to the first, in 16 bits each way.
-struct Waiting {
-    uvec4 corners;
-    vec3 depths;
-    uint name;
-};
+// Two sets in turn, so that one barrier a meshlet is enough.
+shared Corner corners[2][GROUP_SIZE];
+shared uint cells[2][GROUP_SIZE], passed_on[2];
 
-shared Corner corners[GROUP_SIZE];
-shared uint cells[GROUP_SIZE];
-shared Waiting waiting[QUEUE_SIZE];
-shared uint queued, passed_on;
-
-uint pack_step(ivec2 step) {
-    return bitfieldInsert(uint(step.x), uint(step.y), 16, 16);
-}
-ivec2 unpack_step(uint word) {
-    return ivec2(bitfieldExtract(int(word), 0, 16), int(word) >> 16);
+void advance(inout ivec2 pixel, inout ivec3 edges, ivec4 box, ivec3 step_x, ivec3 step_to_row) {
+    bool row_ends = pixel.x == box.z;
+    edges += row_ends ? step_to_row : step_x;
+    pixel = row_ends ? ivec2(box.x, pixel.y + 1) : ivec2(pixel.x + 1, pixel.y);
 }
 
-void fill_small(Waiting triangle) {
-    Corner a = Corner(ivec2(triangle.corners.xy), triangle.depths.x);
-    Corner b = Corner(a.at + unpack_step(triangle.corners.z), triangle.depths.y);
-    Corner c = Corner(a.at + unpack_step(triangle.corners.w), triangle.depths.z);
-    Task task = task_of(triangle.name);
-    float area = float(edge(a.at, b.at, c.at));
+void fill_small(Task task, Corner a, Corner b, Corner c, float area) {
     gpu_triangle t = set_up_triangle(task.draw.flags, a, b, c, area);
     if (is_turned_over(task, t, area)) return;
 
@@ -42,19 +27,21 @@ void fill_small(Waiting triangle) {
     float slope = depth_slope(t);
     ivec2 pixel = box.xy, point = pixel * PIXEL + PIXEL / 2;
     ivec3 step_x = edge_steps_x(t) * PIXEL, step_y = edge_steps_y(t) * PIXEL;
-    ivec3 thresholds = edge_thresholds(step_x, step_y);
-    ivec3 row = ivec3(edge(t.b, t.c, point), edge(t.c, t.a, point), edge(t.a, t.b, point)), edges = row;
+    // The edge functions are kept less their thresholds, so that their signs say what is inside.
+    ivec3 thresholds = edge_thresholds(step_x, step_y), step_to_row = step_y - step_x * (box.z - box.x);
+    ivec3 edges = ivec3(edge(t.b, t.c, point), edge(t.c, t.a, point), edge(t.a, t.b, point)) - thresholds;
+    float base = t.base + dot(vec3(thresholds), t.slopes);
     // One loop rather than two, so that threads with boxes of different shapes stay in step.
     if (box.x > box.z) return;
     while (pixel.y <= box.w) {
-        if (all(greaterThanEqual(edges, thresholds))) {
-            float depth = true_depth(orthographic, t.base + dot(vec3(edges), t.slopes));
+        // Where fragments are costly, each thread goes on to its next one, and they all deal with those together.
+        while (HAS_COSTLY_FRAGMENTS && (edges.x | edges.y | edges.z) < 0 && pixel.y <= box.w)
+            advance(pixel, edges, box, step_x, step_to_row);
+        if (HAS_COSTLY_FRAGMENTS ? pixel.y <= box.w : (edges.x | edges.y | edges.z) >= 0) {
+            float depth = true_depth(orthographic, base + dot(vec3(edges), t.slopes));
             put_fragment(source, uvec2(pixel), depth, depth_slack(orthographic, depth, slope));
         }
-        bool row_ends = pixel.x == box.z;
-        row += row_ends ? step_y : ivec3(0);
-        edges = row_ends ? row : edges + step_x;
-        pixel = row_ends ? ivec2(box.x, pixel.y + 1) : ivec2(pixel.x + 1, pixel.y);
+        advance(pixel, edges, box, step_x, step_to_row);
     }
 }
 
@@ -65,25 +52,25 @@ uint cell_of(Corner corner, uint vertex) {
     return corner.at.x == NEEDS_CLIPPING ? 0xff00ff00u + vertex * 0x10001u : cell.x | cell.y << 16;
 }
 
-void sort_triangle(uint name, uint flags, uint corner_bytes) {
+// Most small triangles cover no sample or face away, and end here.
+void draw_triangle(uint place, uint set, uint flags, uint corner_bytes) {
     uvec3 local = uvec3(corner_bytes) >> uvec3(0, 8, 16) & 255u;
-    uint differences = (cells[local.x] ^ cells[local.y]) | (cells[local.x] ^ cells[local.z]);
+    uint differences = (cells[set][local.x] ^ cells[set][local.y]) | (cells[set][local.x] ^ cells[set][local.z]);
     if ((differences & 0xffffu) == 0u || differences <= 0xffffu) return;
-    Corner a = corners[local.x], b = corners[local.y], c = corners[local.z];
+    Corner a = corners[set][local.x], b = corners[set][local.y], c = corners[set][local.z];
     if (needs_clipping(a, b, c) || !is_small(a, b, c)) {
-        uint place = name >> ELEMENT_BITS;
         // Storing layers goes by the queues that counting them left.
-        if (TARGET != TARGET_LAYERS && atomicExchange(passed_on, place) != place)
+        if (TARGET != TARGET_LAYERS && atomicExchange(passed_on[set], place) != place)
             queue_coarse_meshlet(QueueCounters(args.counters), Words(args.coarse_meshlets), place);
         return;
     }
     int area = edge(a.at, b.at, c.at);
     if (area == 0 || is_culled_by_facing(flags, area > 0)) return;
-    waiting[atomicAdd(queued, 1u) % QUEUE_SIZE] =
-        Waiting(uvec4(a.at, pack_step(b.at - a.at), pack_step(c.at - a.at)), vec3(a.depth, b.depth, c.depth), name);
+    fill_small(task_of(place << ELEMENT_BITS | gl_LocalInvocationID.x), a, b, c, float(area));
 }
 
-void sort_meshlet(uint place, gpu_visible_meshlet meshlet) {
+void draw_meshlet(uint place, uint set) {
+    gpu_visible_meshlet meshlet = args.visible_meshlets.at[place];
     gpu_visible_draw draw = args.visible_draws.at[meshlet.visible_draw & COUNTED_MASK];
     gpu_slice slice = args.batch.slices.at[draw.slice];
     uint i = gl_LocalInvocationID.x, last_vertex = meshlet.visible_draw >> COUNT_SHIFT,
@@ -93,36 +80,21 @@ void sort_meshlet(uint place, gpu_visible_meshlet meshlet) {
     vec3 position = draw.positions.at[draw.meshlet_vertices.at[meshlet.first_vertex + min(i, last_vertex)]];
     if (i <= last_vertex) {
         Corner corner = snap_if_inside(slice, project(slice, draw_to_view(draw, position)));
-        corners[i] = corner;
-        cells[i] = cell_of(corner, i);
+        corners[set][i] = corner;
+        cells[set][i] = cell_of(corner, i);
     }
     barrier();
     if (i <= last_element && draw_shape(draw.flags) == SHAPE_TRIANGLES && !draw_has_lens(draw.flags))
-        sort_triangle(place << ELEMENT_BITS | i, draw.flags, corner_bytes);
-    barrier();
+        draw_triangle(place, set, draw.flags, corner_bytes);
 }
 
 void main() {
-    uint thread = gl_LocalInvocationID.x, count = args.counters.at[0].meshlet_count, filled = 0u, left = 0u;
+    uint place = gl_WorkGroupID.x, count = args.counters.at[0].meshlet_count, set = 0u;
     if (gl_GlobalInvocationID.x == 0u && TARGET != TARGET_LAYERS) args.batch.report.at[0].meshlets += uint64_t(count);
-    uint place = start_of_run(gl_WorkGroupID.x, count), end = start_of_run(gl_WorkGroupID.x + 1u, count);
-    if (place >= end) return;
-    if (thread == 0u) {
-        queued = 0u;
-        passed_on = NO_INDEX;
-    }
-    gpu_visible_meshlet next = args.visible_meshlets.at[place];
+    if (place >= count) return;
+    if (gl_LocalInvocationID.x < 2u) passed_on[gl_LocalInvocationID.x] = NO_INDEX;
     do {
-        if (left < GROUP_SIZE && place < end) {
-            gpu_visible_meshlet meshlet = next;
-            next = args.visible_meshlets.at[min(place + 1u, end - 1u)];
-            sort_meshlet(place++, meshlet);
-            left = queued - filled;
-        }
-        if (left >= GROUP_SIZE || place >= end) {
-            if (thread < left) fill_small(waiting[(filled + thread) % QUEUE_SIZE]);
-            filled += min(left, GROUP_SIZE);
-            left -= min(left, GROUP_SIZE);
-        }
-    } while (place < end || left > 0u);
+        draw_meshlet(place, set);
+        set ^= 1u;
+    } while ((place += gl_NumWorkGroups.x) < count);
 }

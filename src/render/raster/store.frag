@@ -27,6 +27,6 @@ void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
     // Atomics give helper invocations undefined results. A shadow map may be smaller than the pass.
     if (!gl_HelperInvocation && all(lessThan(pixel, RASTER.batch.slices.at[slice].size)))
-        put_fragment(source_of(slice, NO_INDEX, in_slice_and_id.y), pixel,
+        put_fragment(source_of(destination_of(slice, in_slice_and_id.y), NO_INDEX), pixel,
                      is_back ? in_depth + BACK_FACE_BIAS * slack : in_depth, slack);
 }

@@ -4,7 +4,7 @@
 
 #include "render/cull/queue.glsl"
 
-TUFF_ARGS(gpu_raster_args);
+KERNEL_ARGS(gpu_raster_args);
 #define RASTER args
 
 #include "render/cull/cull.glsl"
@@ -130,9 +130,14 @@ Task task_of(uint name) {
                 name & ((1u << ELEMENT_BITS) - 1u));
 }
 
+Destination task_destination(Task task) {
+    return destination_of(task.draw.slice, (task.draw.first_meshlet + (task.meshlet.meshlet & COUNTED_MASK))
+                                                   << ELEMENT_BITS |
+                                               task.element);
+}
+
 Source task_source(Task task) {
-    return source_of(task.draw.slice, task.draw.draw,
-                     (task.draw.first_meshlet + (task.meshlet.meshlet & COUNTED_MASK)) << ELEMENT_BITS | task.element);
+    return source_of(task_destination(task), task.draw.draw);
 }
 
 // In the mesh's space.
@@ -175,25 +180,37 @@ uint tile_count(ivec4 box) {
     return tiles.x * tiles.y;
 }
 
-// Fills every `stride`th pixel of a tile, starting `offset` into it.
-void fill_tile(gpu_triangle t, Source source, bool orthographic, ivec4 tile, ivec2 offset, int stride) {
-    ivec2 first = tile.xy, last = tile.zw - first, point = first * PIXEL + PIXEL / 2;
+// A triangle within one tile.
+struct Tile {
+    ivec2 first, last; // the last pixel is relative to the first, and negative if the triangle misses the tile
+    ivec3 inside, step_x, step_y;
+    vec3 start, slopes;
+    float base, slope;
+    bool orthographic;
+};
+
+Tile set_up_tile(gpu_triangle t, bool orthographic, ivec4 pixels) {
+    ivec2 first = pixels.xy, last = pixels.zw - first, point = first * PIXEL + PIXEL / 2;
     ivec3 step_x = edge_steps_x(t), step_y = edge_steps_y(t);
     i64vec3 start = i64vec3(wide_edge(t.b, t.c, point), wide_edge(t.c, t.a, point), wide_edge(t.a, t.b, point));
 
     // Whole pixels change an edge function by multiples of PIXEL, so within a tile its sign needs only 32 bits.
     ivec3 inside =
         ivec3(clamp((start - i64vec3(edge_thresholds(step_x, step_y))) >> SUBPIXEL_BITS, -(1l << 30), 1l << 30));
-    if (any(lessThan(inside + max(step_x, 0) * last.x + max(step_y, 0) * last.y, ivec3(0)))) return;
+    if (any(lessThan(inside + max(step_x, 0) * last.x + max(step_y, 0) * last.y, ivec3(0)))) last = ivec2(-1);
+    return Tile(first, last, inside, step_x, step_y, vec3(start), t.slopes, t.base, depth_slope(t), orthographic);
+}
 
-    float slope = depth_slope(t);
-    for (int y = offset.y; y <= last.y; y += stride) {
-        for (int x = offset.x; x <= last.x; x += stride) {
-            ivec3 change = step_x * x + step_y * y, edges = inside + change;
+// Fills every `stride`th pixel of a tile, starting `offset` into it.
+void fill_tile(Tile tile, Source source, ivec2 offset, ivec2 stride) {
+    for (int y = offset.y; y <= tile.last.y; y += stride.y) {
+        for (int x = offset.x; x <= tile.last.x; x += stride.x) {
+            ivec3 change = tile.step_x * x + tile.step_y * y, edges = tile.inside + change;
             if ((edges.x | edges.y | edges.z) < 0) continue;
-            vec3 weights = max(vec3(start) + vec3(change) * float(PIXEL), 0.0);
-            float depth = true_depth(orthographic, t.base + dot(weights, t.slopes));
-            put_fragment(source, uvec2(first + ivec2(x, y)), depth, depth_slack(orthographic, depth, slope));
+            vec3 weights = max(tile.start + vec3(change) * float(PIXEL), 0.0);
+            float depth = true_depth(tile.orthographic, tile.base + dot(weights, tile.slopes));
+            put_fragment(source, uvec2(tile.first + ivec2(x, y)), depth,
+                         depth_slack(tile.orthographic, depth, tile.slope));
         }
     }
 }

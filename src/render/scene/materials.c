@@ -109,6 +109,20 @@ static void release_images(tuff_device *device, images *maps, const resident_mat
     for (size_t i = 0; i < MAP_COUNT; i++) images_release(device, maps, material->image_ids[i]);
 }
 
+static bool have_same_coordinates(const gpu_map *a, const gpu_map *b) {
+    bool agree = a->uv_set == b->uv_set;
+    for (size_t i = 0; i < 3; i++) agree &= a->to_u[i] == b->to_u[i] && a->to_v[i] == b->to_v[i];
+    return agree;
+}
+
+static bool moves_coordinates(const gpu_map *map) {
+    return !have_same_coordinates(map, &(gpu_map){.to_u = {1, 0, 0}, .to_v = {0, 1, 0}});
+}
+
+static bool are_same(const gpu_map *a, const gpu_map *b) {
+    return a->texture_index == b->texture_index && a->sampler_index == b->sampler_index && have_same_coordinates(a, b);
+}
+
 // The caller releases the images in `out`, also after a failure.
 static tuff_status describe(const recorder *rec, images *maps, image_group *group, const tuff_material *material,
                             resident_material *out, gpu_material *row) {
@@ -120,7 +134,10 @@ static tuff_status describe(const recorder *rec, images *maps, image_group *grou
         TUFF_TRY(images_acquire(rec->device, maps, group, map, encoding, &out->image_ids[i]));
         TUFF_TRY(images_describe_map(rec, maps, map, out->image_ids[i], &row->maps[i]));
         row->map_mask |= 1u << i;
+        if (moves_coordinates(&row->maps[i])) row->flags |= MATERIAL_MOVES_MAPS;
     }
+    if (out->image_ids[MAP_OCCLUSION] && are_same(&row->maps[MAP_OCCLUSION], &row->maps[MAP_METALLIC_ROUGHNESS]))
+        row->flags |= MATERIAL_PACKS_OCCLUSION;
     choose_tangents(material, row, out);
     row->tangent_key = out->tangent_key;
     out->flags = row->flags;

@@ -2,7 +2,7 @@
 // One thread an instance: applies the request's GPU arrays to it, and grows its world's bounds.
 #include "render/scene/arrays.glsl"
 
-TUFF_ARGS(gpu_place_args);
+KERNEL_ARGS(gpu_place_args);
 TUFF_POINTER_ALIGNED(PlacedInstances, gpu_instance, 16);
 layout(local_size_x = GROUP_SIZE) in;
 

@@ -2,7 +2,7 @@
 // One thread a world: applies the request's GPU arrays to its own lights.
 #include "render/scene/arrays.glsl"
 
-TUFF_ARGS(gpu_place_lights_args);
+KERNEL_ARGS(gpu_place_lights_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 void apply_update(gpu_world world, gpu_light_update update, uint item) {

@@ -3,7 +3,7 @@
 #include "render/material/surface.glsl"
 #include "render/scene/args.h"
 
-TUFF_ARGS(gpu_pose_args);
+KERNEL_ARGS(gpu_pose_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 mat4x3 skin_matrix(gpu_pose pose, gpu_primitive rest, uint vertex) {

@@ -3,7 +3,7 @@
 #include "render/scene/args.h"
 #include "render/shared/geometry.glsl"
 
-TUFF_ARGS(gpu_pose_args);
+KERNEL_ARGS(gpu_pose_args);
 TUFF_POINTER_ALIGNED(PosedMeshlets, gpu_meshlet, 16);
 layout(local_size_x = GROUP_SIZE) in;
 

@@ -15,9 +15,9 @@ SHARED_STRUCT(gpu_lighting) {
 };
 
 // In the shading kernel's VARIANT, beside the features and the AOVs.
-#define SHADE_FINISHES (1u << 13)
-#define SHADE_MULTISAMPLES (1u << 14) // a pixel that one element covers is shaded once
-#define SHADE_IN_ROWS (1u << 15)      // which suits writes to the host; squares suit the caches
+#define SHADE_FINISHES (1u << 14)
+#define SHADE_MULTISAMPLES (1u << 15) // see parts.glsl
+#define SHADE_ONE_SAMPLE (1u << 16)
 
 #define MULTISAMPLES 4u // the count that every device has, and with a known pattern
 
@@ -26,11 +26,11 @@ SHARED_STRUCT(gpu_shade_args) {
     gpu_output to;
     gpu_lighting lighting;
     Fragments visibility;
-    Vec4s colors; // null for a shader that finishes whole pixels
+    Vec4s colors; // for each sample of the pixels that are not finished
     gpu_aov_targets aovs;
-    // Blending only.
     gpu_layers layers;
-    gpu_blur backdrop; // its first level is the opaque colours
+    gpu_blur backdrop;             // the opaque colours, where layers refract
+    uint group_width_log2, unused; // rows suit writes to the host, and squares the caches
 };
 
 SHARED_STRUCT(gpu_light_tile_args) {
@@ -39,14 +39,11 @@ SHARED_STRUCT(gpu_light_tile_args) {
     uint tile_words, unused;
 };
 
-#define ALLOTTED_SAMPLES 8u // by each thread
 SHARED_STRUCT(gpu_allot_layers_args) {
     gpu_layers layers;
     Report report;
     ReadWords raster_groups; // small, coarse and tiles, as counting had them
-    uint sample_count, window_count;
-    uvec2 unused;
-    uvec4 groups;
+    uint strip_count, unused[3];
 };
 
 #define FORWARD_MASKED (1u << 31) // in the VARIANT, beside the features

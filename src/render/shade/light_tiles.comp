@@ -4,7 +4,7 @@
 #include "render/shade/lights.glsl"
 #include "render/shared/geometry.glsl"
 
-TUFF_ARGS(gpu_light_tile_args);
+KERNEL_ARGS(gpu_light_tile_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 void main() {

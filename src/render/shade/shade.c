@@ -1,15 +1,19 @@
 #include "render/shade/shade.h"
 
+#include <assert.h>
+
 #include "base/sizes.h"
 #include "light_tiles.comp.h"
 #include "shade.comp.h"
 #include "shade_cpu.comp.h"
 
+static_assert(sizeof(gpu_light) == LIGHT_BYTES, "shaders step through lights by this size");
+
 static const kernel shade_kernel = SCALARIZED_KERNEL("shade", shade);
 static const kernel pixels_kernel = SCALARIZED_KERNEL("shade and resolve", shade);
 static const kernel tiles_kernel = KERNEL("light tiles", light_tiles);
 
-enum { MOST_UNTILED_LIGHTS = 8, MAX_MULTISAMPLED_PIXELS = 1 << 22 };
+enum { MOST_UNTILED_LIGHTS = 8, MAX_MULTISAMPLED_PIXELS = 1 << 23 };
 
 bool shade_multisamples(const tuff_request *request) {
     return request->samples == MULTISAMPLES && request->mode <= TUFF_MODE_FORWARD && !request->temporal &&
@@ -26,14 +30,15 @@ void shade_sort_lights(const frame *f, shade_pass *pass, const batch *b, gpu_lig
     record_row(f->rec, &tiles_kernel, frame_features(f) & FEATURE_LENSES, RECORD_ARGS(f->rec, args), words);
 }
 
-void shade_record(const frame *f, const batch *b, const gpu_shade_args *args, uint32_t aovs) {
-    bool in_rows = !args->colors && !f->request->keep_on_gpu && !f->rec->on_cpu;
+void shade_record(const frame *f, const batch *b, gpu_shade_args args, bool finishes, uint32_t aovs) {
+    bool in_rows = finishes && !f->request->keep_on_gpu && !f->rec->on_cpu;
     uint32_t variant = frame_shading_features(f, f->scene->usage.opaque_features) | aovs << AOV_VARIANT_SHIFT |
-                       (args->colors ? 0 : SHADE_FINISHES) | (shade_multisamples(f->request) ? SHADE_MULTISAMPLES : 0) |
-                       (in_rows ? SHADE_IN_ROWS : 0);
+                       (finishes ? SHADE_FINISHES : 0) | (shade_multisamples(f->request) ? SHADE_MULTISAMPLES : 0) |
+                       (b->gpu.samples == 1 ? SHADE_ONE_SAMPLE : 0);
     uint32_t width = in_rows ? WIDE_GROUP : GROUP_SIDE;
+    args.group_width_log2 = tuff_lowest_bit(width);
     recorder_expect(f->rec, batch_samples(b) * (b->round->most_lights / 16));
-    record_dispatch(f->rec, args->colors ? &shade_kernel : &pixels_kernel, variant, RECORD_ARGS(f->rec, *args),
+    record_dispatch(f->rec, finishes ? &pixels_kernel : &shade_kernel, variant, RECORD_ARGS(f->rec, args),
                     (uvec3){(uint32_t)tuff_divide_up(b->gpu.size[0], width),
                             (uint32_t)tuff_divide_up(b->gpu.size[1], GROUP_SIZE / width), b->round->view_count});
 }

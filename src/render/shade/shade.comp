@@ -1,71 +1,77 @@
 #version 460
 // One thread a pixel: turns its samples in the visibility buffer into colours. With SHADE_FINISHES it also finishes the
-// pixel, so that writing it to the host overlaps the shading of others.
+// pixel, unless that has layers to come, so that writing it to the host overlaps the shading of others.
 #include "render/shade/args.h"
 
-TUFF_ARGS(gpu_shade_args);
+KERNEL_ARGS(gpu_shade_args);
 #define SHADE args
-
-#include "render/outputs/aovs.glsl"
-#include "render/post/output.glsl"
-#include "render/shade/lighting.glsl"
-
 layout(local_size_x = GROUP_SIZE) in;
 
-// `at_center` shades for the whole pixel.
-vec4 shade_sample(uint slice_index, uvec2 pixel, uint place, bool at_center) {
-    uvec2 nearest = args.visibility.at[place];
-    if (nearest.y == 0u) {
-        write_empty_aovs(args.aovs, place);
-        return vec4(0);
-    }
-    gpu_batch batch = args.batch;
-    gpu_slice slice = batch.slices.at[slice_index];
-    if (at_center) {
-        slice.center = batch.views.at[slice.view].slice.center;
-        batch.footprint = 1.0;
-    }
-    Site site = Site(slice.view, slice_index, pixel);
-    Fragment fragment = fragment_at(batch, slice, pixel, nearest.x);
-    write_aovs(batch, args.aovs, slice, pixel, place, fragment);
-    return vec4(shade_opaque(site, fragment.surface, material_at(batch.scene, fragment.surface, sees_backs(site)),
-                             fragment.hit.depth),
-                1);
+#include "render/blend/layers.glsl"
+#include "render/outputs/aovs.glsl"
+#include "render/shade/parts.glsl"
+
+uvec3 pixel_of(uint thread) {
+    uint shift = args.group_width_log2;
+    uvec2 side = uvec2(1u << shift, GROUP_SIZE >> shift);
+    return uvec3(gl_WorkGroupID.z * args.batch.samples,
+                 gl_WorkGroupID.xy * side + uvec2(thread & side.x - 1u, thread >> shift));
 }
 
-// Whether one element covers all of a pixel's samples.
-bool is_wholly_covered(uint first_slice, uvec2 pixel) {
-    if (!has_feature(SHADE_MULTISAMPLES) || has_lens(args.batch.slices.at[first_slice])) return false;
-    uvec2 first = args.visibility.at[pixel_index(args.batch.size, first_slice, pixel)];
-    bool is_covered = first.y != 0u;
-    for (uint i = 1u; i < MULTISAMPLES; i++) {
-        uvec2 other = args.visibility.at[pixel_index(args.batch.size, first_slice + i, pixel)];
-        is_covered = is_covered && other.x == first.x && other.y != 0u;
+vec4 shade_part(Part part) {
+    uint place = pixel_index(args.batch.size, part.first_slice + findLSB(part.mask), part.site.pixel);
+    Fragment fragment = part_fragment(part, args.visibility.at[place].x);
+    write_aovs(args.batch, part_slice(part), part.site.pixel, place, fragment);
+    Material m = material_at(args.batch.scene, fragment.surface, sees_backs(part.site));
+    return vec4(shade_opaque(part.site, fragment.surface, m, fragment.hit.depth), 1);
+}
+
+vec4 shade_sample(uint slice, uvec2 pixel, uint place) {
+    if (args.visibility.at[place].y != 0u) return shade_part(one_sample(slice, pixel));
+    write_empty_aovs(place);
+    return vec4(0);
+}
+
+// Gives a bit for each sample that shows a surface.
+uint shade_multisamples(uint first, uvec2 pixel, bool is_inside) {
+    uvec4 ids = uvec4(0), keys = uvec4(0);
+    for (uint i = 0u; i < MULTISAMPLES && is_inside; i++) {
+        uvec2 nearest = args.visibility.at[pixel_index(args.batch.size, first + i, pixel)];
+        ids[i] = nearest.x;
+        keys[i] = nearest.y;
     }
-    return is_covered;
+    uint present = mask_of(notEqual(keys, uvec4(0)));
+    shade_parts(first, ids, present);
+    return present;
 }
 
 void main() {
-    uint width = has_feature(SHADE_IN_ROWS) ? WIDE_GROUP : GROUP_SIDE, thread = gl_LocalInvocationID.x;
-    uvec2 pixel = gl_WorkGroupID.xy * uvec2(width, GROUP_SIZE / width) + uvec2(thread % width, thread / width);
-    if (any(greaterThanEqual(pixel, args.batch.size))) return;
-    uint samples = has_feature(SHADE_MULTISAMPLES) ? MULTISAMPLES : args.batch.samples,
-         first = gl_WorkGroupID.z * samples;
-    bool is_covered = is_wholly_covered(first, pixel), shows = false;
-    vec4 sum = vec4(0), color;
-    uint slice = first;
+    uvec2 pixel = pixel_of(gl_LocalInvocationID.x).yz;
+    uint samples = has_feature(SHADE_MULTISAMPLES) ? MULTISAMPLES
+                   : has_feature(SHADE_ONE_SAMPLE) ? 1u
+                                                   : args.batch.samples,
+         first = gl_WorkGroupID.z * args.batch.samples, present = 0u, i = 0u;
+    bool is_inside = all(lessThan(pixel, args.batch.size)), finishes = has_feature(SHADE_FINISHES);
+    if (finishes && is_inside && !is_null(args.layers.runs))
+        finishes = !is_layered(args.layers.runs.at[strip_index(args.layers, first, pixel)]);
+    if (has_feature(SHADE_MULTISAMPLES)) present = shade_multisamples(first, pixel, is_inside);
+    if (!is_inside) return;
+
+    vec4 opaque = vec4(0), sum = vec4(0);
     do {
-        uint place = pixel_index(args.batch.size, slice, pixel);
-        if (!is_covered || slice == first) color = shade_sample(slice, pixel, place, is_covered);
-        shows = shows || color.a > 0.0;
-        if (!has_feature(SHADE_FINISHES))
-            args.colors.at[place] = color;
-        else if (args.to.shows_environment != 0u && color.a == 0.0)
-            sum += over_environment(args.batch, args.to, args.batch.slices.at[slice], pixel, color);
+        uint place = pixel_index(args.batch.size, first + i, pixel);
+        vec4 color = !has_feature(SHADE_MULTISAMPLES) ? shade_sample(first + i, pixel, place)
+                     : (present >> i & 1u) != 0u      ? shaded_sample(i)
+                                                      : vec4(0);
+        opaque += color;
+        if (finishes)
+            sum += finished_sample(first + i, pixel, color);
         else
-            sum += color;
-    } while (++slice < first + samples);
-    if (has_feature(SHADE_FINISHES))
-        write_output(args.to, pixel_index(args.batch.size, gl_WorkGroupID.z, pixel), mean_of(sum, float(samples)));
-    if (shows) report_shown(args.batch, args.batch.slices.at[first].view);
+            args.colors.at[place] = color;
+    } while (++i < samples);
+    uint place = pixel_index(args.batch.size, gl_WorkGroupID.z, pixel);
+    if (finishes) write_output(args.to, place, mean_of(sum, float(samples)));
+    if (has_feature(SHADE_FINISHES) && args.backdrop.level_count > 0u)
+        args.backdrop.levels[0].at[place] = mean_of(opaque, float(samples));
+    if (opaque.a > 0.0) report_shown(args.batch, args.batch.slices.at[first].view);
 }

@@ -9,14 +9,14 @@ typedef struct shade_pass {
     scratch light_tiles;
 } shade_pass;
 
-// Whether a request's samples must come in one batch, so that pixels can be shaded once.
+// Whether a request's samples must come in one batch, so that those which show the same can be shaded once.
 bool shade_multisamples(const tuff_request *request);
 
 // Sets the tiles in `lighting`, unless the lights are too few to be worth sorting.
 void shade_sort_lights(const frame *f, shade_pass *pass, const batch *b, gpu_lighting *lighting);
 
-// Writes the colours in `args`, or without those its output. `aovs` has a bit for each of CHEAP_AOVS to write as well,
-// from a batch with one sample a view.
-void shade_record(const frame *f, const batch *b, const gpu_shade_args *args, uint32_t aovs);
+// Writes the colours in `args`. If it `finishes`, it writes the output instead for the pixels without layers, and the
+// backdrop. `aovs` has a bit for each of CHEAP_AOVS to write as well, from a batch with one sample a view.
+void shade_record(const frame *f, const batch *b, gpu_shade_args args, bool finishes, uint32_t aovs);
 
 #endif

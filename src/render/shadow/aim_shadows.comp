@@ -6,7 +6,7 @@
 #include "render/shadow/args.h"
 #include "render/views/slice.glsl"
 
-TUFF_ARGS(gpu_shadow_args);
+KERNEL_ARGS(gpu_shadow_args);
 TUFF_POINTER_ALIGNED(NewSlices, gpu_slice, 16);
 layout(local_size_x = GROUP_SIZE) in;
 

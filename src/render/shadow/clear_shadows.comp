@@ -3,7 +3,7 @@
 #include "render/shadow/args.h"
 #include "render/shared/math.glsl"
 
-TUFF_ARGS(gpu_shadow_args);
+KERNEL_ARGS(gpu_shadow_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 void main() {

@@ -81,7 +81,7 @@ batch shadows_next_batch(const frame *f, shadow_work *work, const view_round *ro
     work->first_stale += count;
     gpu_shadow_args args = {b.gpu, .maps = work->maps};
     record_compute_pipeline(f->rec, &clear_kernel, 0);
-    tuff_cmd_dispatch(f->rec->cmd, RECORD_ARGS(f->rec, args), row_groups(texels / CLEARED_TEXELS), count, 1);
+    record_launch(f->rec, RECORD_ARGS(f->rec, args), (uvec3){row_groups(texels / CLEARED_TEXELS), count, 1});
     return b;
 }
 

@@ -80,10 +80,13 @@ SHARED_STRUCT(gpu_batch) {
 // ties go to the later element. Zero is empty. Shadow maps hold the key alone.
 SHARED_POINTER(Fragments, uvec2, 8);
 
-// The blended and transmissive fragments of each sample, as an A-buffer. One pass counts them, and each sample then
-// gets a run of a pool that is as long as it needs. That pool is filled and blended a window at a time.
+// The blended and transmissive fragments of each sample, as an A-buffer. One pass counts them, and each strip of
+// samples then gets a run of a pool, where their lists are interleaved so that neighbours read and write together. That
+// pool is filled and blended a window at a time.
 #define MAX_SAMPLE_LAYERS 32767u
-#define MAX_LAYER_WINDOWS 8u
+#define MAX_LAYER_WINDOWS 16u
+#define STRIP 8u            // samples in a row of a slice
+#define RUN_WINDOW 0x10000u // see `runs`
 
 // The sizes of one window's dispatches. All are zero if it is empty.
 SHARED_STRUCT(gpu_window_groups) {
@@ -91,16 +94,21 @@ SHARED_STRUCT(gpu_window_groups) {
 };
 
 SHARED_STRUCT(gpu_layer_counters) {
-    uint total, unused[3];
+    uint strip_count, total, unused[2];
     gpu_window_groups windows[MAX_LAYER_WINDOWS];
 };
 SHARED_POINTER(LayerCounters, gpu_layer_counters, 16);
 
 SHARED_STRUCT(gpu_layers) {
-    WordPairs lists; // for each sample: its run's start; its count, and later its room << 16 | what is filled
+    Words counts; // for each sample of each strip
+    // For each strip: where its run starts; the room in each of its lists, plus RUN_WINDOW times one more than its
+    // window.
+    WordPairs runs;
+    Words strips; // those that have layers; of a multisampled view, its first slice's stand for all
     Fragments pool;
     LayerCounters counters;
-    uint window_size, window;
+    uvec2 size; // of a slice, in strips
+    uint window_size, window_count, window, unused;
 };
 
 // An image and its ever smaller copies, for each slice.

@@ -13,6 +13,14 @@
 // Every pipeline is specialised by this one word; each pass gives its bits a meaning.
 layout(constant_id = 0) const uint VARIANT = 0;
 
+// TUFF_ARGS for a compute shader. Values in a uniform buffer take no loads or registers, which makes shading a tenth
+// faster than through a pointer.
+#define KERNEL_ARGS(Type)                                                                                              \
+    layout(set = 0, binding = 0, scalar) uniform KernelArgs {                                                          \
+        Type value;                                                                                                    \
+    }                                                                                                                  \
+    tuff_args
+
 const float PI = 3.14159265;
 const float FARTHEST = 3e38;
 
@@ -35,12 +43,14 @@ typedef float vec2[2], vec3[3], vec4[4];
 
 SHARED_POINTER(Words, uint, 4);
 SHARED_POINTER(WordPairs, uvec2, 8);
+SHARED_POINTER(WordQuads, uvec4, 16);
 SHARED_POINTER(Floats, float, 4);
 SHARED_POINTER(Vec2s, vec2, 8);
 SHARED_POINTER(Vec3s, vec3, 4);
 SHARED_POINTER(Vec4s, vec4, 16);
 SHARED_READ_POINTER(ReadWords, uint, 4);
 SHARED_READ_POINTER(ReadWordPairs, uvec2, 8);
+SHARED_READ_POINTER(ReadWordQuads, uvec4, 16);
 SHARED_READ_POINTER(ReadFloats, float, 4);
 SHARED_READ_POINTER(ReadVec2s, vec2, 8);
 SHARED_READ_POINTER(ReadVec3s, vec3, 4);
@@ -49,6 +59,7 @@ SHARED_READ_POINTER(ReadVec4s, vec4, 16);
 // Kernels run in groups of GROUP_SIZE threads: a row, or a square of pixels.
 #define GROUP_SIZE 64u
 #define GROUP_SIDE 8u
+#define TALL_GROUP 32u // rows in a group of record_pixels, since launching groups can take longer than a light kernel
 #define WIDE_GROUP 32u // pixels in a row, for a kernel that may write to the host
 
 // Long rows are spread over at most this many groups, each looping. Launching a group costs more than a loop's turn.
@@ -63,8 +74,9 @@ SHARED_STRUCT(gpu_far_point) {
 };
 
 SHARED_STRUCT(gpu_clear_args) {
-    Vec4s target;
-    uint count, unused;
+    WordQuads target;
+    ReadWordQuads source; // null for zeros
+    uint count, unused[3];
 };
 
 #endif

@@ -59,6 +59,12 @@ vec3 unit_or(vec3 v, vec3 fallback) {
     return size > 1e-37 && size < FARTHEST ? normalize(v * (1.0 / size)) : fallback;
 }
 
+// The same, but quicker, for a sum of unit vectors.
+vec3 normalize_or(vec3 v, vec3 fallback) {
+    float squared = dot(v, v);
+    return squared > 1e-30 ? v * inversesqrt(squared) : fallback;
+}
+
 float safe_length(vec3 v) {
     return dot(v, unit_or(v, vec3(0)));
 }

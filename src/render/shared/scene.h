@@ -132,6 +132,8 @@ SHARED_STRUCT(gpu_map) {
 #define MATERIAL_SPECULAR_GLOSSINESS 128u
 #define MATERIAL_VOLUME 256u // never double-sided, but its backs are met from within
 #define MATERIAL_EMITS 512u
+#define MATERIAL_MOVES_MAPS 1024u      // some map has a transform, or the second set of coordinates
+#define MATERIAL_PACKS_OCCLUSION 2048u // in its metallic-roughness map
 
 // What shading must be able to do. A shader's VARIANT holds those that its materials need, and the rest compile away.
 #define FEATURE_MAPS 1u
@@ -146,7 +148,9 @@ SHARED_STRUCT(gpu_map) {
 #define FEATURE_LENSES 512u     // some view's rays are no pinhole's
 #define FEATURE_DIFFUSE_TRANSMISSION 1024u
 #define FEATURE_DISPERSION 2048u
-#define FEATURE_MAP_TAPS 4096u // on lavapipe: the shader, and not the sampler, filters anisotropically
+#define FEATURE_MAP_TAPS 4096u   // on lavapipe: the shader, and not the sampler, filters anisotropically
+#define FEATURE_PLAIN_MAPS 8192u // no material has MATERIAL_MOVES_MAPS; a shader is right without this too
+#define MAP_FEATURES (FEATURE_MAP_TAPS | FEATURE_PLAIN_MAPS)
 
 SHARED_STRUCT(gpu_material) {
     uint flags, map_mask;
@@ -195,6 +199,7 @@ SHARED_STRUCT(gpu_light) {
     uint unused;
 };
 SHARED_READ_POINTER(Lights, gpu_light, 16);
+#define LIGHT_BYTES 80u // load_light follows this layout
 
 // A run of the table of lights, and the shadow maps that they need.
 SHARED_STRUCT(gpu_light_range) {

@@ -1,15 +1,17 @@
 #version 460
 // Ambient occlusion from the depths of each view's first sample, after Jimenez et al. 2016. A pixel finds the horizons
 // in two planes through the eye; a 4x4 block of pixels covers 32 planes between them.
+#extension GL_EXT_control_flow_attributes : require
+
 #include "render/shared/geometry.glsl"
 #include "render/ssao/args.h"
 
-TUFF_ARGS(gpu_ssao_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_ssao_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
-const int PLANES = 2, STEPS = 4;
-const float RADIUS = 0.16;   // of the image, so that it suits a scene of any scale
-const float FLAT_SINE = 0.1; // lower horizons are facets and rounding
+const int PLANES = 2, STEPS = 4; // the planes are at right angles
+const float RADIUS = 0.16;       // of the image, so that it suits a scene of any scale
+const float FLAT_SINE = 0.1;     // lower horizons are facets and rounding
 
 float depth_at(uint slice, ivec2 pixel) {
     if (any(greaterThanEqual(uvec2(pixel), args.batch.size))) return FARTHEST;
@@ -33,22 +35,37 @@ float horizon_cosine(gpu_slice slice, uint slice_index, ivec2 pixel, vec3 positi
                      vec2 along, float offset, float lowest) {
     float radius = RADIUS * float(max(args.batch.size.x, args.batch.size.y)), highest = lowest;
     float per_radius = 1.0 / (radius * pixel_size(slice, has_lens(slice) ? safe_length(position) : position.z));
-    for (int step = 0; step < STEPS; step++) {
-        ivec2 at = pixel + ivec2(round(along * (1.0 + radius * square((float(step) + offset) / float(STEPS)))));
-        float depth = depth_at(slice_index, at);
-        if (depth == FARTHEST) continue;
-        vec3 to_other = (pixel_point(slice, at, depth) - position) * per_radius;
-        float span = length(to_other);
+    // The depths come first, so that they wait for memory together.
+    ivec2 places[STEPS];
+    float depths[STEPS];
+    [[unroll]] for (int step = 0; step < STEPS; step++) {
+        places[step] = pixel + ivec2(round(along * (1.0 + radius * square((float(step) + offset) / float(STEPS)))));
+        depths[step] = depth_at(slice_index, places[step]);
+    }
+    [[unroll]] for (int step = 0; step < STEPS; step++) {
+        if (depths[step] == FARTHEST) continue;
+        vec3 to_other = (pixel_point(slice, places[step], depths[step]) - position) * per_radius;
+        float span_squared = dot(to_other, to_other), per_span = inversesqrt(span_squared);
         // Far things may be floating in front.
-        float weight = saturate(dot(to_other, normal) / (span * FLAT_SINE) - 1.0) * saturate(2.0 - span);
-        highest = max(highest, mix(lowest, dot(to_other, to_eye) / span, weight));
+        float weight =
+            saturate(dot(to_other, normal) * per_span / FLAT_SINE - 1.0) * saturate(2.0 - span_squared * per_span);
+        highest = max(highest, mix(lowest, dot(to_other, to_eye) * per_span, weight));
     }
     return highest;
 }
 
-// The cosine-weighted part of a plane that lies between the eye and `horizon`, for a normal at `tilt` from the eye.
-float arc(float horizon, float tilt) {
-    return cos(tilt) - cos(2.0 * horizon - tilt) + 2.0 * horizon * sin(tilt);
+// Within 7e-5 (Abramowitz and Stegun 4.4.45).
+float quick_acos(float x) {
+    float size = min(abs(x), 1.0);
+    float angle = sqrt(1.0 - size) * (1.5707288 + size * (-0.2121144 + size * (0.0742610 - 0.0187293 * size)));
+    return x < 0.0 ? PI - angle : angle;
+}
+
+// The cosine-weighted part of a plane that lies between the eye and a horizon, times the length of `normal`. That is
+// in the plane: towards the eye, and then towards the horizon.
+float arc(float cosine, vec2 normal) {
+    float sine_squared = max(1.0 - cosine * cosine, 0.0);
+    return normal.x * sine_squared + normal.y * (quick_acos(cosine) - cosine * sqrt(sine_squared));
 }
 
 float ambient_visibility(uint slice_index, ivec2 pixel, float depth) {
@@ -70,16 +87,15 @@ float ambient_visibility(uint slice_index, ivec2 pixel, float depth) {
         16777216.0;
     float turn = (float(cell) + shift.y) / 16.0, offset = float(bitfieldReverse(cell) >> 28) / 16.0 + shift.x;
     float hidden = 0.0, total = 1e-6;
-    for (int half_plane = 0; half_plane < 2 * PLANES; half_plane++) {
-        vec2 along = unit_circle((float(half_plane) + turn) / float(2 * PLANES));
+    vec2 along = unit_circle(turn / float(2 * PLANES));
+    for (int half_plane = 0; half_plane < 2 * PLANES; half_plane++, along = vec2(-along.y, along.x)) {
         vec3 sideways = normalize(vec3(along, 0) - to_eye * dot(along, to_eye.xy));
         vec2 in_plane = vec2(max(dot(normal, to_eye), 1e-4), dot(normal, sideways));
-        float tilt = atan(in_plane.y, in_plane.x), lowest = -in_plane.y / length(in_plane);
+        float lowest = -in_plane.y * inversesqrt(dot(in_plane, in_plane)), whole = arc(lowest, in_plane);
         float highest = horizon_cosine(slice, slice_index, pixel, position, normal, to_eye, along,
                                        fract(offset + 0.25 * float(half_plane)), lowest);
-        float whole = arc(tilt + 0.5 * PI, tilt);
-        total += length(in_plane) * whole;
-        if (highest > lowest) hidden += length(in_plane) * (whole - arc(acos(min(highest, 1.0)), tilt));
+        total += whole;
+        if (highest > lowest) hidden += whole - arc(min(highest, 1.0), in_plane);
     }
     return saturate(1.0 - hidden / total);
 }

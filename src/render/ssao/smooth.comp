@@ -4,8 +4,8 @@
 #include "render/shared/geometry.glsl"
 #include "render/ssao/args.h"
 
-TUFF_ARGS(gpu_ssao_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_ssao_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 vec2 noisy_at(ivec2 pixel) {
     uvec2 at = uvec2(clamp(pixel, ivec2(0), ivec2(args.batch.size) - 1));

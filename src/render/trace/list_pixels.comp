@@ -4,8 +4,8 @@
 #include "render/shared/team.glsl"
 #include "render/trace/args.h"
 
-TUFF_ARGS(gpu_trace_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_trace_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 // The standard error at which a pixel may stop, in levels of 255.
 const float CONVERGED_ERROR = 0.6;

@@ -9,7 +9,7 @@
 #include "render/trace/args.h"
 #include "render/trace/random.glsl"
 
-TUFF_ARGS(gpu_trace_args);
+KERNEL_ARGS(gpu_trace_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 // A path's state has the flags of its ray, and these.

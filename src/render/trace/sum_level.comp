@@ -2,7 +2,7 @@
 // Sums one level of distributions into the level above it. With VARIANT 1 the groups' y goes through the worlds.
 #include "render/trace/distribution.glsl"
 
-TUFF_ARGS(gpu_weigh_args);
+KERNEL_ARGS(gpu_weigh_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 void main() {

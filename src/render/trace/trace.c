@@ -111,7 +111,7 @@ typedef struct wave_variants {
 } wave_variants;
 
 static wave_variants split_variant(const frame *f, const trace_pass *pass, uint32_t all) {
-    uint32_t for_hits = all & (TRACE_ALPHA | FEATURE_MAP_TAPS);
+    uint32_t for_hits = all & (TRACE_ALPHA | MAP_FEATURES);
     uint32_t for_planes = all & (TRACE_GUIDES | TRACE_FOR_FILTER | TRACE_DITHER | FEATURE_LIGHTS);
     uint32_t for_paths = for_hits | (all & (TRACE_GUIDES | FEATURE_LINES | FEATURE_LENSES));
     bool traces_camera_rays = (f->scene->usage.flags & CLASS_LAYERED) || pass->has_apertures;
@@ -138,7 +138,7 @@ static wave wave_at(recorder *rec, gpu_trace_args args, uint32_t index) {
 // Without a barrier.
 static void dispatch_queue(recorder *rec, const kernel *code, uint32_t variant, wave at, uint32_t queue) {
     record_compute_pipeline(rec, code, variant);
-    tuff_cmd_dispatch_indirect(rec->cmd, at.args, at.queues + queue * sizeof(uvec4));
+    record_indirect_launch(rec, at.args, at.queues + queue * sizeof(uvec4));
     record_lap(rec, code->name);
 }
 

@@ -3,7 +3,7 @@
 #include "render/trace/distribution.glsl"
 #include "render/trace/emitters.glsl"
 
-TUFF_ARGS(gpu_weigh_args);
+KERNEL_ARGS(gpu_weigh_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 float weight_of(uint world, uint emitter) {

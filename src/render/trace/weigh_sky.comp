@@ -4,7 +4,7 @@
 // al. 2019).
 #include "render/trace/distribution.glsl"
 
-TUFF_ARGS(gpu_weigh_args);
+KERNEL_ARGS(gpu_weigh_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 void main() {

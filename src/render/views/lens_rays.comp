@@ -3,8 +3,8 @@
 #include "render/shared/geometry.glsl"
 #include "render/views/args.h"
 
-TUFF_ARGS(gpu_slice_args);
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+KERNEL_ARGS(gpu_slice_args);
+layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;

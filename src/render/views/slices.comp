@@ -3,7 +3,7 @@
 #include "render/shared/math.glsl"
 #include "render/views/args.h"
 
-TUFF_ARGS(gpu_slice_args);
+KERNEL_ARGS(gpu_slice_args);
 TUFF_POINTER_ALIGNED(NewSlices, gpu_slice, 16);
 layout(local_size_x = GROUP_SIZE) in;
 

@@ -92,6 +92,7 @@ static void record_given_previous(const frame *f, views_pass *pass, const enviro
     gpu_view_args args = describe(f, pass, lighting, &pass->previous_cameras, views->previous);
     if (f->placed.previous_instance_count >= f->placed.instance_count && f->placed.previous_instances)
         args.instances = f->placed.previous_instances;
+    record_barrier(f->rec); // after the report's clearing
     record_row(f->rec, &views_kernel, 0, RECORD_ARGS(f->rec, args), args.view_count);
 }
 
@@ -102,10 +103,7 @@ frame_views views_record(const frame *f, views_pass *pass, const environments *l
     memcpy(&pass->key.environment_rotation, &r->environment_rotation, sizeof r->environment_rotation);
     frame_views views = {&pass->plan,      pass->last.current, pass->last.current,
                          pass->last_count, pass->last.version, pass->cameras.has_lenses};
-    if (are_unchanged(pass, r))
-        record_barrier(f->rec);
-    else
-        record_current(f, pass, lighting, &views);
+    if (!are_unchanged(pass, r)) record_current(f, pass, lighting, &views);
     if (r->previous_cameras && r->aovs[TUFF_AOV_FLOW]) record_given_previous(f, pass, lighting, &views);
     return views;
 }

@@ -3,7 +3,7 @@
 #include "render/views/args.h"
 #include "render/views/slice.glsl"
 
-TUFF_ARGS(gpu_view_args);
+KERNEL_ARGS(gpu_view_args);
 TUFF_POINTER_ALIGNED(NewViews, gpu_view, 16);
 layout(local_size_x = GROUP_SIZE) in;
 

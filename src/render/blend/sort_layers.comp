@@ -1,0 +1,88 @@
+#version 460
+// One thread a layered pixel: sorts each of its samples' layers, nearest first. Their depths have then served, and a
+// hash of their ids takes the first one's place. VARIANT is the number of samples.
+#extension GL_EXT_control_flow_attributes : require
+
+#include "render/blend/layers.glsl"
+
+KERNEL_ARGS(gpu_layers);
+layout(local_size_x = GROUP_SIZE, local_size_y_id = 0) in;
+
+const uint FEW = 8u;
+
+#define LAYER(i) args.pool.at[start + (i) * STRIP]
+
+bool is_farther(uvec2 a, uvec2 b) {
+    return a.y < b.y || (a.y == b.y && a.x < b.x);
+}
+
+// Moves `fragment` down a binary heap of `count` from `node` on, to where the farthest stays on top.
+void sift_down(uint start, uint count, uint node, uvec2 fragment) {
+    for (uint child = 2u * node + 1u; child < count; child = 2u * node + 1u) {
+        uvec2 farther = LAYER(child), other = LAYER(min(child + 1u, count - 1u));
+        if (is_farther(other, farther)) {
+            farther = other;
+            child++;
+        }
+        if (!is_farther(farther, fragment)) break;
+        LAYER(node) = farther;
+        node = child;
+    }
+    LAYER(node) = fragment;
+}
+
+uint hash_with(uint hash, uint id) {
+    hash = (hash ^ id) * 0x9e3779b1u;
+    return hash ^ hash >> 15;
+}
+
+void order(inout uvec2 front, inout uvec2 back) {
+    bool swaps = is_farther(front, back);
+    uvec2 nearer = swaps ? back : front;
+    back = swaps ? front : back;
+    front = nearer;
+}
+
+#define ORDER(a, b, c, d) order(layers[a], layers[b]), order(layers[c], layers[d])
+
+// A short list is loaded at once, and sorted in registers by Batcher's network. Empty places are the farthest.
+void sort_few(uint start, uint count) {
+    uvec2 layers[FEW];
+    [[unroll]] for (uint i = 0u; i < FEW; i++)
+        layers[i] = i < count ? LAYER(i) : uvec2(0);
+    ORDER(0, 1, 2, 3), ORDER(0, 2, 1, 3), order(layers[1], layers[2]);
+    if (count > 4u) {
+        ORDER(4, 5, 6, 7), ORDER(4, 6, 5, 7), order(layers[5], layers[6]);
+        ORDER(0, 4, 1, 5), ORDER(2, 6, 3, 7), ORDER(2, 4, 3, 5), ORDER(1, 2, 3, 4), order(layers[5], layers[6]);
+    }
+    uint hash = count * 0x85ebca6bu;
+    [[unroll]] for (uint i = 1u; i < FEW; i++) {
+        if (i >= count) continue;
+        LAYER(i) = layers[i];
+        hash = hash_with(hash, layers[i].x);
+    }
+    LAYER(0u) = uvec2(layers[0].x, hash_with(hash, layers[0].x));
+}
+
+void sort_many(uint start, uint count) {
+    for (uint node = count / 2u; node > 0u; node--) sift_down(start, count, node - 1u, LAYER(node - 1u));
+    uint hash = count * 0x85ebca6bu;
+    while (--count > 0u) {
+        uvec2 farthest = LAYER(0u);
+        sift_down(start, count, 0u, LAYER(count));
+        LAYER(count) = farthest;
+        hash = hash_with(hash, farthest.x);
+    }
+    LAYER(0u).y = hash_with(hash, LAYER(0u).x);
+}
+
+void main() {
+    FOR_EACH_THREAD(i, args.counters.at[0].strip_count * STRIP) {
+        uvec3 pixel = layered_pixel(args, i);
+        List list = list_of(args, strip_index(args, pixel.x + gl_LocalInvocationID.y, pixel.yz), pixel.yz);
+        if (list.count > FEW)
+            sort_many(list.start, list.count);
+        else if (list.count > 0u)
+            sort_few(list.start, list.count);
+    }
+}
