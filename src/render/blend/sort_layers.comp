@@ -8,7 +8,7 @@
 KERNEL_ARGS(gpu_layers);
 layout(local_size_x = GROUP_SIZE, local_size_y_id = 0) in;
 
-const uint FEW = 8u;
+const uint FEW = 8u, CHILDREN = 4u;
 
 #define LAYER(i) args.pool.at[start + (i) * STRIP]
 
@@ -16,16 +16,19 @@ bool is_farther(uvec2 a, uvec2 b) {
     return a.y < b.y || (a.y == b.y && a.x < b.x);
 }
 
-// Moves `fragment` down a binary heap of `count` from `node` on, to where the farthest stays on top.
+// Moves `fragment` down a heap of `count` from `node` on, to where the farthest stays on top. A node's children wait
+// for memory together.
 void sift_down(uint start, uint count, uint node, uvec2 fragment) {
-    for (uint child = 2u * node + 1u; child < count; child = 2u * node + 1u) {
-        uvec2 farther = LAYER(child), other = LAYER(min(child + 1u, count - 1u));
-        if (is_farther(other, farther)) {
-            farther = other;
-            child++;
+    for (uint first = CHILDREN * node + 1u; first < count; first = CHILDREN * node + 1u) {
+        uvec2 farthest = LAYER(first);
+        uint child = first;
+        [[unroll]] for (uint i = 1u; i < CHILDREN; i++) {
+            uvec2 other = LAYER(min(first + i, count - 1u));
+            child = is_farther(other, farthest) ? first + i : child;
+            farthest = is_farther(other, farthest) ? other : farthest;
         }
-        if (!is_farther(farther, fragment)) break;
-        LAYER(node) = farther;
+        if (!is_farther(farthest, fragment)) break;
+        LAYER(node) = farthest;
         node = child;
     }
     LAYER(node) = fragment;
@@ -65,7 +68,8 @@ void sort_few(uint start, uint count) {
 }
 
 void sort_many(uint start, uint count) {
-    for (uint node = count / 2u; node > 0u; node--) sift_down(start, count, node - 1u, LAYER(node - 1u));
+    for (uint node = divide_up(count - 1u, CHILDREN); node > 0u; node--)
+        sift_down(start, count, node - 1u, LAYER(node - 1u));
     uint hash = count * 0x85ebca6bu;
     while (--count > 0u) {
         uvec2 farthest = LAYER(0u);
