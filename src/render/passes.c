@@ -56,12 +56,12 @@ static void blend_layers(const round_work *w, const batch *b, gpu_shade_args arg
 static void record_visibility(round_work *w, const batch *b, const batch *drawn, tuff_address visibility) {
     const frame *f = w->f;
     bool needs_ssao = w->has_ssao && b->first_sample == 0;
+    bool is_forward = f->rasteriser == RASTERISER_VERTEX;
     // Lines and points occlude nothing, so they come after SSAO has read the depths.
-    if (needs_ssao) {
-        raster_opaque(f, &w->all->raster, drawn, visibility, SHAPES_WITH_AREA);
-        w->lighting.ssao = ssao_record(f, &w->all->ssao, b, visibility);
-    }
-    if (f->rasteriser != RASTERISER_VERTEX)
+    if (needs_ssao && is_forward) raster_first_depths(f, &w->all->raster, b, visibility);
+    if (needs_ssao && !is_forward) raster_opaque(f, &w->all->raster, drawn, visibility, SHAPES_WITH_AREA);
+    if (needs_ssao) w->lighting.ssao = ssao_record(f, &w->all->ssao, b, visibility);
+    if (!is_forward)
         raster_opaque(f, &w->all->raster, drawn, visibility, needs_ssao ? SHAPES_WITHOUT_AREA : ALL_SHAPES);
     else if (!needs_ssao)
         record_barrier(f->rec);

@@ -95,8 +95,9 @@ void hardware_draw_vertices(const frame *f, const batch *b, const slice_layout *
     begin_pass(f->rec, args);
     for (uint32_t end = 0, view = b->round->first_view; pass.first_slice < b->gpu.slice_count; pass.first_slice = end) {
         view = view_of_slice(f, b, layout, pass.first_slice, view);
-        while (end < b->gpu.slice_count && views[view_of_slice(f, b, layout, end, view)].row == views[view].row) end++;
-        draw_world(f, view, end - pass.first_slice, args, variant, pass);
+        uint32_t last = layout->takes_first_depths ? pass.first_slice + b->gpu.samples : b->gpu.slice_count;
+        while (end < last && views[view_of_slice(f, b, layout, end, view)].row == views[view].row) end++;
+        draw_world(f, view, layout->takes_first_depths ? 1 : end - pass.first_slice, args, variant, pass);
     }
     end_pass(f->rec);
 }

@@ -14,6 +14,7 @@ void hardware_draw_meshlets(recorder *rec, const gpu_raster_args *args, tuff_add
 typedef struct slice_layout {
     const gpu_shadow_maps *maps;
     uint32_t first_map;
+    bool takes_first_depths; // only each view's first slice is drawn, and without ids
 } slice_layout;
 
 // Draws everything, with neither culling nor 64-bit atomics.

@@ -143,7 +143,7 @@ static void draw(drawing d) {
         draw_phase(&d);
     }
     args->phase = PHASE_IDS;
-    if (!has_queues && d.target == TARGET_VISIBILITY) draw_phase(&d);
+    if (!has_queues && d.target == TARGET_VISIBILITY && !d.layout.takes_first_depths) draw_phase(&d);
 }
 
 // One barrier serves the making of the slices, and the clearing of the counters and of whatever came before.
@@ -160,10 +160,20 @@ static void clear(const frame *f, raster_pass *pass, const batch *b, tuff_addres
     pass->is_clearing = true;
 }
 
+static void draw_cleared(drawing d) {
+    draw(d);
+    if (d.pass->is_clearing) record_barrier(d.f->rec);
+    d.pass->is_clearing = false;
+}
+
 static void draw_visibility(const frame *f, raster_pass *pass, const batch *b, gpu_raster_args args) {
-    draw((drawing){f, pass, b, args, .target = TARGET_VISIBILITY});
-    if (pass->is_clearing) record_barrier(f->rec);
-    pass->is_clearing = false;
+    draw_cleared((drawing){f, pass, b, args, .target = TARGET_VISIBILITY});
+}
+
+void raster_first_depths(const frame *f, raster_pass *pass, const batch *b, tuff_address fragments) {
+    clear(f, pass, b, fragments);
+    gpu_raster_args args = {.target = fragments, .classes = UNLAYERED, .shapes = SHAPES_WITH_AREA};
+    draw_cleared((drawing){f, pass, b, args, TARGET_VISIBILITY, {.takes_first_depths = true}});
 }
 
 void raster_opaque(const frame *f, raster_pass *pass, const batch *b, tuff_address fragments, uint32_t shapes) {
@@ -191,7 +201,7 @@ void raster_for_rays(const frame *f, raster_pass *pass, const batch *b, tuff_add
 
 void raster_shadows(const frame *f, raster_pass *pass, const batch *b, const gpu_shadow_maps *maps) {
     finish_clearing(f, pass);
-    slice_layout layout = {maps, (uint32_t)((b->gpu.slices - maps->slices) / sizeof(gpu_slice))};
+    slice_layout layout = {maps, .first_map = (uint32_t)((b->gpu.slices - maps->slices) / sizeof(gpu_slice))};
     draw((drawing){
         f, pass, b, {.target = maps->keys, .classes = ALL_CLASSES, .shapes = SHAPES_WITH_AREA}, TARGET_SHADOW, layout});
 }

@@ -18,7 +18,10 @@ void raster_pass_free(tuff_device *device, raster_pass *pass);
 // Call it before each request's first use.
 void raster_begin(raster_pass *pass);
 
-// These three clear their target first.
+// These four clear their target first.
+
+// For SSAO in forward mode: the depths of the triangles that are not layered, in the first slice of each view.
+void raster_first_depths(const frame *f, raster_pass *pass, const batch *b, tuff_address fragments);
 
 // The nearest fragments of the `shapes` that are not layered. SHAPES_WITHOUT_AREA alone are added to what is there.
 void raster_opaque(const frame *f, raster_pass *pass, const batch *b, tuff_address fragments, uint32_t shapes);
