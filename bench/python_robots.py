@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import torch
@@ -55,25 +56,33 @@ def seconds(renderer: tuff.Renderer, step: Step, count: int) -> float:
     return time.perf_counter() - start
 
 
-def host_microseconds(renderer: tuff.Renderer, step: Step) -> tuple[float, float]:
-    """A step's whole time on the host, and the part of it outside the one native call that sends the request."""
-    native = tuff._native
-    send, whole, sending = native.stage_render, [], []
+def host_microseconds(renderer: tuff.Renderer, step: Step) -> str:
+    """A step's median time on the host, and the parts of it that are not Tuff's Python."""
+    spent = {"stage_render": 0.0, "from_dlpack": 0.0}
 
-    def timed_send(*arguments: Any) -> int:
-        start = time.perf_counter()
-        result = send(*arguments)
-        sending.append(time.perf_counter() - start)
-        return result
+    def timed(owner: Any, name: str) -> Any:
+        call = getattr(owner, name)
 
-    native.stage_render = timed_send
-    for number in range(40):
-        start = time.perf_counter()
-        step(number)
-        whole.append(time.perf_counter() - start)
-        renderer.wait()
-    native.stage_render = send
-    return 1e6 * statistics.median(whole), 1e6 * float(np.median(np.subtract(whole, sending)))
+        def timed_call(*arguments: Any) -> Any:
+            start = time.perf_counter()
+            result = call(*arguments)
+            spent[name] += time.perf_counter() - start
+            return result
+
+        return mock.patch.object(owner, name, timed_call)
+
+    rows = []
+    with timed(tuff._native, "stage_render"), timed(torch, "from_dlpack"):
+        for number in range(400):
+            spent.update(stage_render=0.0, from_dlpack=0.0)
+            start = time.perf_counter()
+            step(number)
+            whole = time.perf_counter() - start
+            rows.append([whole, *spent.values(), whole - sum(spent.values())])
+            renderer.wait()
+    return "{:.0f} us a step: {:.0f} to submit, {:.0f} in from_dlpack, {:.0f} in Python and CUDA's copies".format(
+        *1e6 * np.median(rows, axis=0)
+    )
 
 
 def megabytes(renderer: tuff.Renderer) -> str:
@@ -103,11 +112,10 @@ def main() -> None:
         step = simulation(renderer, robot, args.worlds, options)
         seconds(renderer, step, 8)
         rate = args.worlds * 24 / statistics.median(seconds(renderer, step, 24) for _ in range(5))
-        whole, python = host_microseconds(renderer, step)
-        print(
-            f"{name:16} {rate:9,.0f} views/s; on the host {whole:.0f} us a step, {python:.0f} of them Python's",
-            flush=True,
-        )
+        print(f"{name:16} {rate:9,.0f} views/s", flush=True)
+    # The views are tiny, so that the thread never sleeps between steps. The host's work does not depend on their size.
+    step = simulation(renderer, robot, 2, {**ROWS["worlds/small"], "size": (16, 16)})
+    print(f"on the host, {host_microseconds(renderer, step)}")
 
 
 if __name__ == "__main__":
