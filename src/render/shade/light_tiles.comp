@@ -9,9 +9,10 @@ layout(local_size_x = GROUP_SIZE) in;
 
 void main() {
     uvec2 tiles = (args.batch.size + LIGHT_TILE - 1u) / LIGHT_TILE;
-    uint words = args.tile_words;
-    FOR_EACH_THREAD(i, args.batch.slice_count * tiles.y * tiles.x * words) {
-        uint tile = i / words, first = i % words * 32u, mask = 0u;
+    uint tile_count = args.batch.slice_count * tiles.y * tiles.x;
+    FOR_EACH_THREAD(i, tile_count * args.tile_words) {
+        // Neighbouring threads read the same lights.
+        uint tile = i % tile_count, word = i / tile_count, first = word * 32u, mask = 0u;
         gpu_slice slice = args.batch.slices.at[tile / (tiles.x * tiles.y)];
         vec2 corner = vec2(tile % tiles.x, tile / tiles.x % tiles.y) * float(LIGHT_TILE);
         uint count = view_light_count(args.batch, slice.view);
@@ -22,6 +23,6 @@ void main() {
                                          corner + float(LIGHT_TILE + 1u)))
                 mask |= 1u << bit;
         }
-        args.tiles.at[i] = mask;
+        args.tiles.at[tile * args.tile_words + word] = mask;
     }
 }
