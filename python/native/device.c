@@ -4,10 +4,21 @@ enum { LEAST_SHARED_SIZE = 1 << 16, SPARE_LIFE_SECONDS = 2 };
 
 static const char device_name[] = "tuff.device", buffer_name[] = "tuff.buffer";
 
-static unsigned generation;
+static unsigned generation, open_devices;
+static bool has_inherited_device;
 
 static void note_fork(void) {
     generation++;
+    has_inherited_device = open_devices > 0;
+}
+
+// A driver's exit handlers may wait for its threads, which a forked child lacks, or free what the parent still uses.
+// This one runs before them, and after Python has finished.
+static void leave_forked_child(int status, void *unused) {
+    (void)unused;
+    if (!has_inherited_device) return;
+    fflush(NULL);
+    _exit(status);
 }
 
 __attribute__((constructor)) static void watch_for_forks(void) {
@@ -72,6 +83,7 @@ void device_release(device *owner) {
     if (owner->cuda) tuff_wait_idle(owner->gpu);
     cuda_link_destroy(owner->cuda);
     if (owner->gpu) tuff_device_destroy(owner->gpu);
+    open_devices -= owner->gpu != NULL;
     message_log_destroy(owner->messages);
     free(owner);
 }
@@ -172,6 +184,8 @@ METHOD(device_create) {
     pthread_mutex_init(&made->mutex, NULL);
     desc.user = made->messages = message_log_create();
     if (made->messages) WITHOUT_GIL(made->gpu = tuff_device_create(&desc));
+    open_devices += made->gpu != NULL;
+    if (made->gpu) on_exit(leave_forked_child, NULL);
     PyObject *capsule = made->gpu        ? PyCapsule_New(made, device_name, destroy_device_capsule)
                         : made->messages ? raise_last_error()
                                          : PyErr_NoMemory();

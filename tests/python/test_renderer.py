@@ -152,6 +152,22 @@ print(os.wait()[1], renderer.render(box, size=(8, 8)).color.shape)
     assert run_python(code) == "True\nTrue\n0 (1, 8, 8, 4)\n"
 
 
+def test_a_forked_child_leaves_without_the_drivers_exit_handlers():
+    """`abort` stands for a handler that needs the driver's threads, which a child lacks."""
+    code = """
+import ctypes, os, sys, tuff
+libc = ctypes.CDLL(None)
+libc.on_exit(libc.abort, None)
+renderer = tuff.Renderer()
+if os.fork() == 0:
+    print("child")
+    sys.exit(7)
+print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
+os._exit(0)
+"""
+    assert run_python(code) == "child\n7\n"
+
+
 class Views:
     def __init__(self, renderer):
         self.renderer, self.model = renderer, square()
