@@ -114,13 +114,8 @@ static tuff_status mode_case(stage *s, const model_case *c, const char *path) {
 static tuff_status views_case(stage *s, const model_case *c, const char *path) {
     (void)c, (void)path;
     uint32_t count = s->tiny ? 2 : 32;
-    tuff_camera *cameras = model_alloc(&s->model, count, sizeof *cameras);
     stage_resize(s, 512, 512);
-    for (uint32_t i = 0; i < count; i++) {
-        double angle = 2 * TUFF_PI * (i + 1) / count;
-        TUFF_TRY(frame(s, (double[]){sin(angle), 0.5, cos(angle)}, &cameras[i]));
-    }
-    s->request.cameras = cameras;
+    TUFF_TRY(stage_surround(s, count));
     TUFF_TRY(stage_open(s));
     TUFF_TRY(stage_time_ring(s, "1 a request", BENCH_PER_S, 0));
     s->request.view_count = count;

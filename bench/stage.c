@@ -63,6 +63,19 @@ void stage_resize(stage *s, uint32_t width, uint32_t height) {
     s->request.height = s->tiny ? TUFF_MAX(height / TINY_DIVISOR, TINY_SIDE) : height;
 }
 
+tuff_status stage_surround(stage *s, uint32_t count) {
+    tuff_bounds bounds;
+    TUFF_TRY(tuff_scene_bounds(s->scene, &bounds));
+    tuff_camera *cameras = model_alloc(&s->model, count, sizeof *cameras);
+    for (uint32_t i = 0; i < count; i++) {
+        double angle = 2 * TUFF_PI * (i + 1) / count;
+        tuff_camera_frame(&cameras[i], &bounds, (double[]){sin(angle), 0.5, cos(angle)}, s->request.width,
+                          s->request.height);
+    }
+    s->request.cameras = cameras;
+    return TUFF_OK;
+}
+
 tuff_status stage_save_picture(const stage *s, const char *label, const tuff_image *image) {
     const char *folder = bench_options(s->b)->pictures;
     if (!folder) return TUFF_OK;

@@ -39,6 +39,9 @@ void stage_use_defaults(stage *s);
 // Tiny runs shrink it.
 void stage_resize(stage *s, uint32_t width, uint32_t height);
 
+// Makes the request's cameras a ring of `count` that frame the scene at the request's size.
+tuff_status stage_surround(stage *s, uint32_t count);
+
 // Times one request at a time: "LABEL wall" with the readback, and "LABEL gpu". Goals are in ms, or 0.
 tuff_status stage_time_frames(stage *s, const char *label, double wall_goal, double gpu_goal);
 

@@ -12,18 +12,10 @@ typedef struct views_case {
 
 static tuff_status time_views(stage *s, const views_case *c, double goal) {
     uint32_t count = s->tiny ? 2 : 150;
-    tuff_camera *cameras = model_alloc(&s->model, count, sizeof *cameras);
-    tuff_bounds bounds;
-    TUFF_TRY(tuff_scene_bounds(s->scene, &bounds));
     stage_resize(s, 512, 512);
-    for (uint32_t i = 0; i < count; i++) {
-        double angle = 2 * TUFF_PI * i / count;
-        tuff_camera_frame(&cameras[i], &bounds, (double[]){sin(angle), 0.5, cos(angle)}, s->request.width,
-                          s->request.height);
-    }
+    TUFF_TRY(stage_surround(s, count));
     TUFF_TRY(stage_open(s));
     if (c->has_defaults) stage_use_defaults(s);
-    s->request.cameras = cameras;
     s->request.view_count = count;
     s->request.aovs[TUFF_AOV_DEPTH] = s->request.keep_on_gpu = true;
     s->request.color_format = c->has_color ? TUFF_COLOR_SRGB8 : TUFF_COLOR_NONE;

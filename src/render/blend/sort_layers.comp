@@ -1,6 +1,6 @@
 #version 460
-// One thread a layered pixel: sorts each of its samples' layers, nearest first. Their depths have then served, and a
-// hash of their ids takes the first one's place. VARIANT is the number of samples.
+// One thread a sample of a layered pixel: sorts that sample's layers, nearest first. Their depths have then served, and
+// a hash of their ids takes the first one's place. VARIANT is the number of samples.
 #extension GL_EXT_control_flow_attributes : require
 
 #include "render/blend/layers.glsl"

@@ -31,8 +31,8 @@ gpu_aov_targets aovs_describe_targets(const frame *f, const output_places *place
 
 void aovs_record(const frame *f, const batch *b, tuff_address visibility, const output_places *places) {
     gpu_aov_args args = {b->gpu, visibility, aovs_describe_targets(f, places, b->round)};
-    uint32_t variant = (frame_shading_features(f, FEATURE_MAPS) & ~FEATURE_LIGHTS) | aovs_wanted(f->request)
-                                                                                         << AOV_VARIANT_SHIFT;
+    uint32_t features = frame_shading_features(f, FEATURE_MAPS) & ~FEATURE_LIGHTS;
+    uint32_t variant = features | aovs_wanted(f->request) << AOV_VARIANT_SHIFT;
     const uvec3 rows = {(uint32_t)tuff_divide_up(b->gpu.size[0], WIDE_GROUP),
                         (uint32_t)tuff_divide_up(b->gpu.size[1], GROUP_SIDE), b->gpu.slice_count};
     record_dispatch(f->rec, &aovs_kernel, variant, RECORD_ARGS(f->rec, args), rows);
