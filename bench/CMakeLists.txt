@@ -6,6 +6,7 @@ tuff_add_program(tuff_bench
     julia.c
     load_batch.c
     load_models.c
+    long_batch.c
     main.c
     models.c
     pyrender.c

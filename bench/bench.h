@@ -55,7 +55,7 @@ const char *bench_case_name(const bench *b);
 // A case may run several such loops, one after another.
 bool bench_repeat(bench *b, uint32_t rounds);
 
-typedef enum bench_unit { BENCH_MS, BENCH_US, BENCH_NS, BENCH_GB_PER_S, BENCH_PER_S } bench_unit;
+typedef enum bench_unit { BENCH_MS, BENCH_US, BENCH_NS, BENCH_MIB, BENCH_GB_PER_S, BENCH_PER_S } bench_unit;
 
 typedef struct bench_figure {
     const char *label; // tells the figures of one case apart, such as "tuff" and "sdl3"
@@ -65,6 +65,7 @@ typedef struct bench_figure {
 } bench_figure;
 
 // Adds a round that took `ns` to the figure with this label. Outside a loop it always counts.
+// For BENCH_MIB, `ns` is a number of bytes.
 void bench_record(bench *b, const bench_figure *figure, double ns);
 
 static inline double bench_since(uint64_t start) {
@@ -83,6 +84,7 @@ bench_suite_fn bench_gpu_start;
 bench_suite_fn bench_julia;
 bench_suite_fn bench_load_batch;
 bench_suite_fn bench_load_models;
+bench_suite_fn bench_long_batch;
 bench_suite_fn bench_models;
 bench_suite_fn bench_rays;
 bench_suite_fn bench_robots;

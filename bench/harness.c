@@ -90,6 +90,7 @@ static double percentile(const bench_series *sorted, size_t percent) {
     case BENCH_MS: return each / 1e6;
     case BENCH_US: return each / 1e3;
     case BENCH_NS: return each;
+    case BENCH_MIB: return each / (double)TUFF_MIB;
     case BENCH_GB_PER_S: return 1 / each;
     case BENCH_PER_S: return 1e9 / each;
     }
@@ -105,8 +106,8 @@ static void print_number(double value) {
 }
 
 static void report_series(bench *b, bench_series *series) {
-    static const char *const units[] = {
-        [BENCH_MS] = "ms", [BENCH_US] = "us", [BENCH_NS] = "ns", [BENCH_GB_PER_S] = "GB/s", [BENCH_PER_S] = "/s"};
+    static const char *const units[] = {[BENCH_MS] = "ms",   [BENCH_US] = "us",         [BENCH_NS] = "ns",
+                                        [BENCH_MIB] = "MiB", [BENCH_GB_PER_S] = "GB/s", [BENCH_PER_S] = "/s"};
     const bench_figure *figure = &series->figure;
     qsort(series->ns.items, series->ns.count, sizeof(double), compare_doubles);
     double p50 = percentile(series, 50), p99 = percentile(series, 99);

@@ -8,8 +8,8 @@
 #include "harness.h"
 
 static bench_suite_fn *const suites[] = {
-    bench_gpu,         bench_gpu_start,  bench_frames, bench_julia,  bench_models, bench_views,
-    bench_load_models, bench_load_batch, bench_wide,   bench_robots, bench_rays,
+    bench_gpu,         bench_gpu_start,  bench_frames,     bench_julia, bench_models, bench_views,
+    bench_load_models, bench_load_batch, bench_long_batch, bench_wide,  bench_robots, bench_rays,
 };
 
 typedef struct arguments {

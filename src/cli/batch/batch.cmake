@@ -1,6 +1,7 @@
 set(batch_system batch/system/files.c batch/system/process.c batch/system/shared_memory.c)
+target_sources(tuff_cli_support PRIVATE batch/system/process.c) # the benchmark measures a job's memory the same way
 target_sources(tuff_cli PRIVATE
-  batch/command.c ${batch_system}
+  batch/command.c batch/system/files.c batch/system/shared_memory.c
   batch/dataset/dataset.c batch/dataset/folders.c batch/dataset/line.c batch/dataset/options_file.c
   batch/dataset/report.c batch/dataset/shards.c batch/dataset/staging.c batch/dataset/tar.c
   batch/job/models.c batch/job/options.c batch/job/outputs.c batch/job/recorded.c
