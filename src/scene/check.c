@@ -11,7 +11,7 @@
         if (!(condition)) return TUFF_FAIL(TUFF_ERROR_DATA, __VA_ARGS__);                                              \
     } while (0)
 
-enum { FLOAT_INFINITY_BITS = 0x7f800000, REMEMBERED_SCANS = 256, MIN_REMEMBERED_VALUES = 1024 };
+enum { LANES = 4, REMEMBERED_SCANS = 256, MIN_REMEMBERED_VALUES = 1024 };
 
 typedef enum value_kind { VALUE_FLOAT, VALUE_U32, VALUE_U16 } value_kind;
 
@@ -27,25 +27,40 @@ typedef struct scan_memory {
     scan scans[REMEMBERED_SCANS];
 } scan_memory;
 
-// Floats count by their bits without the sign, where all that are not finite come last.
-static uint32_t find_largest(const void *values, size_t count, value_kind kind) {
-    uint32_t largest = 0, mask = kind == VALUE_FLOAT ? INT32_MAX : UINT32_MAX;
-    if (kind == VALUE_U16) {
-        for (size_t i = 0; i < count; i++) largest = TUFF_MAX(largest, ((const uint16_t *)values)[i]);
-        return largest;
-    }
-    // Compilers turn a loop of a fixed length into vector instructions.
-    uint32_t lanes[8] = {0}, bits[TUFF_COUNT(lanes)];
+// Compilers turn loops of a fixed length, like LANES, into vector instructions.
+static uint32_t find_largest_word(const uint32_t *words, size_t count) {
+    uint32_t largest = 0, lanes[LANES] = {0};
     size_t at = 0;
-    for (; count - at >= TUFF_COUNT(lanes); at += TUFF_COUNT(lanes)) {
-        memcpy(bits, (const char *)values + at * sizeof *bits, sizeof bits);
-        for (size_t i = 0; i < TUFF_COUNT(lanes); i++) lanes[i] = TUFF_MAX(lanes[i], bits[i] & mask);
-    }
-    for (; at < count; at++) {
-        memcpy(bits, (const char *)values + at * sizeof *bits, sizeof *bits);
-        largest = TUFF_MAX(largest, bits[0] & mask);
-    }
-    for (size_t i = 0; i < TUFF_COUNT(lanes); i++) largest = TUFF_MAX(largest, lanes[i]);
+    for (; count - at >= LANES; at += LANES)
+        for (size_t i = 0; i < LANES; i++) lanes[i] = TUFF_MAX(lanes[i], words[at + i]);
+    for (; at < count; at++) largest = TUFF_MAX(largest, words[at]);
+    for (size_t i = 0; i < LANES; i++) largest = TUFF_MAX(largest, lanes[i]);
+    return largest;
+}
+
+// Only an exponent of all ones carries into the top bit.
+static uint32_t exponent_carry(const float *value) {
+    uint32_t bits;
+    memcpy(&bits, value, sizeof bits);
+    return (bits & 0x7f800000) + 0x00800000;
+}
+
+static bool floats_finite(const float *values, size_t count) {
+    uint32_t carries = 0, lanes[LANES] = {0};
+    size_t at = 0;
+    for (; count - at >= LANES; at += LANES)
+        for (size_t i = 0; i < LANES; i++) lanes[i] |= exponent_carry(&values[at + i]);
+    for (; at < count; at++) carries |= exponent_carry(&values[at]);
+    for (size_t i = 0; i < LANES; i++) carries |= lanes[i];
+    return carries >> 31 == 0;
+}
+
+// A float counts as 1 if it is not finite, and otherwise as 0.
+static uint32_t find_largest(const void *values, size_t count, value_kind kind) {
+    if (kind == VALUE_FLOAT) return !floats_finite(values, count);
+    if (kind == VALUE_U32) return find_largest_word(values, count);
+    uint32_t largest = 0;
+    for (size_t i = 0; i < count; i++) largest = TUFF_MAX(largest, ((const uint16_t *)values)[i]);
     return largest;
 }
 
@@ -55,10 +70,6 @@ static uint32_t largest_value(scan_memory *memory, const void *values, size_t co
     if (known->values != values || known->count != count || known->kind != kind)
         *known = (scan){values, count, kind, find_largest(values, count, kind)};
     return known->largest;
-}
-
-static bool floats_finite(const float *values, size_t count) {
-    return find_largest(values, count, VALUE_FLOAT) < FLOAT_INFINITY_BITS;
 }
 
 static tuff_status name_element(tuff_status status, const char *list, uint32_t index, const char *name) {
@@ -150,7 +161,7 @@ static tuff_status check_material_in(const tuff_scene *scene, const tuff_materia
 
 static tuff_status check_attribute(scan_memory *memory, const char *name, const float *values, size_t width,
                                    uint32_t vertex_count) {
-    if (!values || largest_value(memory, values, width * vertex_count, VALUE_FLOAT) < FLOAT_INFINITY_BITS)
+    if (!values || largest_value(memory, values, width * vertex_count, VALUE_FLOAT) == 0)
         return TUFF_OK;
     size_t at = 0;
     while (isfinite(values[at])) at++;

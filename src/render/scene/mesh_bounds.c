@@ -5,6 +5,10 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
+static vec3d to_farthest_corner(const box3d *box, vec3d point) {
+    return vec3d_max(vec3d_sub(box->max, point), vec3d_sub(point, box->min));
+}
+
 static void measure_bounds(resident_primitive *primitive, const tuff_primitive *source, const tuff_meshlets *meshlets) {
     primitive->box = box3d_empty();
     for (const tuff_meshlet *m = meshlets->meshlets; m < meshlets->meshlets + meshlets->meshlet_count; m++) {
@@ -19,8 +23,25 @@ static void measure_bounds(resident_primitive *primitive, const tuff_primitive *
     double radius = 0;
     for (const tuff_meshlet *m = meshlets->meshlets; m < meshlets->meshlets + meshlets->meshlet_count; m++)
         radius = fmax(radius, vec3d_length(vec3d_sub(vec3d_load_floats(m->center), center)) + m->radius);
-    vec3d to_corner = vec3d_max(vec3d_sub(primitive->box.max, center), vec3d_sub(center, primitive->box.min));
-    primitive->gpu.radius = (float)fmin(radius, vec3d_length(to_corner));
+    primitive->gpu.radius = (float)fmin(radius, vec3d_length(to_farthest_corner(&primitive->box, center)));
+}
+
+static tuff_status measure_joints(resident_primitive *primitive, const tuff_primitive *source) {
+    box3d *boxes = calloc((size_t)primitive->joint_count + 1, sizeof *boxes);
+    if (!boxes) return TUFF_FAIL_MEMORY("the bounds of a posed mesh");
+    for (uint32_t joint = 0; joint < primitive->joint_count; joint++) boxes[joint] = box3d_empty();
+    for (size_t i = 0; i < (size_t)source->vertex_count * source->influences; i++)
+        if (source->weights[i] != 0)
+            box3d_add(&boxes[source->joints[i]], vec3d_load_floats(&source->positions[i / source->influences * 3]));
+    for (uint32_t joint = 0; joint < primitive->joint_count; joint++) {
+        joint_box *rounded = &primitive->joint_boxes[joint];
+        *rounded = (joint_box){.half = {-1}};
+        if (box3d_is_empty(&boxes[joint])) continue;
+        vec3d_store_floats(rounded->center, box3d_center(&boxes[joint]));
+        vec3d_store_floats(rounded->half, to_farthest_corner(&boxes[joint], vec3d_load_floats(rounded->center)));
+    }
+    free(boxes);
+    return TUFF_OK;
 }
 
 static tuff_status measure_poses(resident_primitive *primitive, const tuff_primitive *source) {
@@ -29,21 +50,16 @@ static tuff_status measure_poses(resident_primitive *primitive, const tuff_primi
     for (size_t i = 0; i < influence_count; i++)
         if (source->weights[i] != 0) primitive->joint_count = TUFF_MAX(primitive->joint_count, source->joints[i] + 1u);
     primitive->target_extents = calloc((size_t)source->target_count + 1, sizeof(double));
-    primitive->joint_boxes = calloc((size_t)primitive->joint_count + 1, sizeof(box3d));
+    primitive->joint_boxes = calloc((size_t)primitive->joint_count + 1, sizeof(joint_box));
     if (!primitive->target_extents || !primitive->joint_boxes) return TUFF_FAIL_MEMORY("the bounds of a posed mesh");
 
-    for (uint32_t joint = 0; joint < primitive->joint_count; joint++) primitive->joint_boxes[joint] = box3d_empty();
-    for (size_t i = 0; i < influence_count; i++)
-        if (source->weights[i] != 0)
-            box3d_add(&primitive->joint_boxes[source->joints[i]],
-                      vec3d_load_floats(&source->positions[i / source->influences * 3]));
     for (uint32_t target = 0; target < source->target_count; target++) {
         const float *offsets = source->targets[target].positions;
         for (size_t vertex = 0; offsets && vertex < source->vertex_count; vertex++)
             primitive->target_extents[target] =
                 fmax(primitive->target_extents[target], vec3d_length(vec3d_load_floats(&offsets[3 * vertex])));
     }
-    return TUFF_OK;
+    return measure_joints(primitive, source);
 }
 
 tuff_status primitive_measure(resident_primitive *primitive, const tuff_primitive *source,

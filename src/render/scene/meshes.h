@@ -5,12 +5,17 @@
 #include "base/math3d.h"
 #include "render/scene/materials.h"
 
+// Around the vertices that a joint moves.
+typedef struct joint_box {
+    float center[3], half[3]; // a negative half if it moves none
+} joint_box;
+
 typedef struct resident_primitive {
     gpu_primitive gpu;
     uint32_t material; // its id
     box3d box;
     double *target_extents; // how far each morph target moves a vertex
-    box3d *joint_boxes;     // around the vertices that each joint moves
+    joint_box *joint_boxes;
     uint32_t joint_count;
     uint32_t meshlet_vertex_count;
     tuff_memory corner_tangents;

@@ -1,5 +1,6 @@
 #include "render/scene/pose.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -103,22 +104,22 @@ static box3d posed_box(const pose *posed, const resident_mesh *mesh, const resid
         extent += fabsf(weights[i]) * primitive->target_extents[i];
     if (!posed->is_skinned || primitive->joint_count == 0) return grown(&primitive->box, extent);
 
-    // All four rows, since compilers then use vector instructions.
-    double low[4] = {INFINITY, INFINITY, INFINITY}, high[4] = {-INFINITY, -INFINITY, -INFINITY};
+    // In floats, as the GPU skins, and for all four rows, since compilers then use vector instructions.
+    float low[4] = {FLT_MAX, FLT_MAX, FLT_MAX}, high[4] = {-FLT_MAX, -FLT_MAX, -FLT_MAX}, margin = (float)extent;
     for (size_t joint = 0; joint < primitive->joint_count; joint++) {
-        const box3d *box = &primitive->joint_boxes[joint];
-        if (box3d_is_empty(box)) continue;
-        const float *m = &posed->values[16 * joint];
-        vec3d center = box3d_center(box), half = vec3d_sub(grown(box, extent).max, center);
+        const float *m = &posed->values[16 * joint], *center = primitive->joint_boxes[joint].center,
+                    *half = primitive->joint_boxes[joint].half;
+        if (half[0] < 0) continue;
         for (size_t i = 0; i < 4; i++) {
-            double x = m[i], y = m[4 + i], z = m[8 + i];
-            double middle = x * center.x + y * center.y + z * center.z + m[12 + i];
-            double reach = fabs(x) * half.x + fabs(y) * half.y + fabs(z) * half.z;
-            low[i] = TUFF_MIN(low[i], middle - reach);
-            high[i] = TUFF_MAX(high[i], middle + reach);
+            float x = m[i], y = m[4 + i], z = m[8 + i];
+            float middle = x * center[0] + y * center[1] + z * center[2] + m[12 + i];
+            float reach = fabsf(x) * (half[0] + margin) + fabsf(y) * (half[1] + margin) + fabsf(z) * (half[2] + margin);
+            low[i] = middle - reach < low[i] ? middle - reach : low[i];
+            high[i] = middle + reach > high[i] ? middle + reach : high[i];
         }
     }
-    return (box3d){vec3d_load(low), vec3d_load(high)};
+    const vec3d most = {FLT_MAX, FLT_MAX, FLT_MAX};
+    return (box3d){vec3d_max(vec3d_load_floats(low), vec3d_scale(most, -1)), vec3d_min(vec3d_load_floats(high), most)};
 }
 
 box3d pose_set(pose *posed, const resident_mesh *mesh, const tuff_instance *instance) {
