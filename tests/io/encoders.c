@@ -92,6 +92,25 @@ TEST(a_png_of_runs_and_repeats_comes_back) {
     tuff_encoded_image_free(&file);
 }
 
+// The encoder counts only some of a long noise's bytes. Those that it misses need codes too, which are the longest.
+TEST(a_png_with_rare_bytes_in_noise_comes_back) {
+    enum { LENGTH = 400000, BURST = 14 };
+    static uint8_t pixels[LENGTH];
+    uint32_t state = 1;
+    tuff_encoded_image file = {0};
+    for (size_t start = LENGTH / 2; start < LENGTH / 2 + 64; start += 8) {
+        for (size_t i = 0; i < LENGTH; i++)
+            pixels[i] = (uint8_t)(i - start < BURST ? 200 + i - start : noise(&state) % 64);
+        tuff_image read;
+        CHECK_OK(tuff_image_encode(".png", &(tuff_image){LENGTH, 1, 1, TUFF_PIXEL_U8, pixels}, NULL, &file));
+        assert_true(file.size < LENGTH * 0.78); // six bits a byte, and what the unused codes cost
+        CHECK_OK(tuff_image_load_memory(file.bytes, file.size, NULL, &read));
+        for (size_t i = 0; i < LENGTH; i++) assert_int_equal(((const uint8_t *)read.pixels)[4 * i], pixels[i]);
+        tuff_image_free(&read);
+    }
+    tuff_encoded_image_free(&file);
+}
+
 // Blocks that are held in between move the compressor's memory.
 TEST(the_same_image_gives_the_same_bytes) {
     enum { IMAGES = 2000, SIDE = 12, HELD = 200 };
@@ -161,6 +180,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_png_of_noise_comes_back_and_its_memory_serves_again),
         cmocka_unit_test(a_png_of_runs_and_repeats_comes_back),
+        cmocka_unit_test(a_png_with_rare_bytes_in_noise_comes_back),
         cmocka_unit_test(every_filter_that_libpng_writes_is_read),
         cmocka_unit_test(the_same_image_gives_the_same_bytes),
         cmocka_unit_test(an_exr_is_exact_or_rounded_to_halves),

@@ -1,9 +1,10 @@
 // Deflate for the residuals of renders: long runs of zeros, repeats on smooth surfaces, and noise on textured ones.
 //
-// ISA-L builds the Huffman codes and the checksum. Its own matcher is slower on the noise, spends about 6 KiB on each
+// ISA-L builds the Huffman codes. Its own matcher is slower on the noise, spends about 6 KiB on each
 // MiB of background, which can double a plain model's file, and lets its memory's address change the bytes. This one,
 // like LZ4's, probes ever more rarely while it finds nothing.
 #include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -12,6 +13,8 @@
 
 enum { WINDOW = 32768, MIN_LENGTH = 3, MAX_LENGTH = 258, END_OF_BLOCK = 256, LONGEST_SYMBOL = 285 }; // deflate's own
 enum { WORD = 8, LONG_STEP = 64, HASH_BITS = 13, MAX_STRIDE = 32, BLOCK_MATCHES = 16384 };
+enum { SAMPLED_AFTER = 16384, SAMPLE_PERIOD = 60, SAMPLE_SIZE = 12 }; // whole pixels of any size up to six bytes
+enum { LONGEST_CODE = 15, MOST_BITS = 56, LITERAL_GROUP = 6 };
 enum { ADLER_MODULUS = 65521, LONG_RUN = 400 };
 enum { BLOCK_ROOM = ISAL_DEF_MAX_HDR_SIZE + 32 }; // for a header, an end, the checksum and a word's store
 
@@ -24,11 +27,14 @@ typedef struct sequence {
 
 typedef struct compressor {
     uint32_t ignored_bits, patience_bits; // of a word, in a probe; of the count of misses, in the stride
-    uint32_t positions[1 << HASH_BITS];
+    // Each has more of its hash added to its high half, so a probe of other bytes seldom seems to be in the window.
+    uint32_t places[1 << HASH_BITS];
     sequence sequences[BLOCK_MATCHES];
     size_t sequence_count;
     struct isal_huff_histogram counts;
     struct isal_hufftables codes;
+    uint64_t literal_codes[END_OF_BLOCK]; // in the top bits, with their lengths in the lowest byte
+    size_t literal_count;
 } compressor;
 
 static inline uint64_t load_word(const uint8_t *bytes) {
@@ -60,14 +66,14 @@ static size_t find_matches(compressor *work, const uint8_t *bytes, size_t size, 
     const uint32_t ignored_bits = work->ignored_bits, patience_bits = work->patience_bits;
     size_t count = 0, misses = 0;
     for (size_t at = start; at + WORD <= size && count < BLOCK_MATCHES;) {
-        uint64_t word = load_word(bytes + at), hashed = word << ignored_bits;
-        uint32_t *position = &work->positions[hashed * UINT64_C(0x9E3779B97F4A7C15) >> (64 - HASH_BITS)];
-        size_t distance = at - *position;
-        bool repeats = (load_word(bytes + *position) ^ word) << ignored_bits == 0;
-        *position = (uint32_t)at;
+        uint64_t word = load_word(bytes + at), hash = (word << ignored_bits) * UINT64_C(0x9E3779B97F4A7C15);
+        uint32_t *place = &work->places[hash >> (64 - HASH_BITS)], own = (uint32_t)(hash >> 35 << 16) + (uint32_t)at;
+        size_t distance = own - *place;
+        *place = own;
         if (word == 0) {
             at += distance = 1; // which has the shortest code
-        } else if (!repeats || distance - 1 >= WINDOW) {
+        } else if (distance - 1 >= WINDOW || distance > at ||
+                   (load_word(bytes + at - distance) ^ word) << ignored_bits != 0) {
             at += TUFF_MIN(1 + (misses >> patience_bits), MAX_STRIDE);
             misses++;
             continue;
@@ -101,15 +107,26 @@ static inline uint32_t symbol_of(uint32_t value, uint32_t fine) {
 }
 
 // Four tables, since adding to one counter over and over is slow.
+static inline void count_literals(uint32_t counts[4][END_OF_BLOCK], const uint8_t *bytes, size_t size,
+                                  uint32_t weight) {
+    size_t i = 0;
+    for (; i + 4 <= size; i += 4)
+        for (size_t j = 0; j < 4; j++) counts[j][bytes[i + j]] += weight;
+    for (; i < size; i++) counts[i % 4][bytes[i]] += weight;
+}
+
+// Long runs of literals are only sampled, and then every byte gets a code.
 static void build_codes(compressor *work, const uint8_t *bytes) {
     uint32_t literals[4][256] = {{0}};
     uint64_t *symbols = work->counts.lit_len_histogram, *distances = work->counts.dist_histogram;
     memset(&work->counts, 0, offsetof(struct isal_huff_histogram, hash_table));
+    work->literal_count = 0;
     for (const sequence *next = work->sequences; next < work->sequences + work->sequence_count; next++) {
-        size_t i = 0;
-        for (; i + 4 <= next->literals; i += 4)
-            for (size_t j = 0; j < 4; j++) literals[j][bytes[i + j]]++;
-        for (; i < next->literals; i++) literals[i % 4][bytes[i]]++;
+        size_t sampled = work->literal_count < SAMPLED_AFTER ? 0 : next->literals / SAMPLE_PERIOD * SAMPLE_PERIOD;
+        for (size_t i = 0; i < sampled; i += SAMPLE_PERIOD)
+            count_literals(literals, bytes + i, SAMPLE_SIZE, SAMPLE_PERIOD / SAMPLE_SIZE);
+        count_literals(literals, bytes + sampled, next->literals - sampled, 1);
+        work->literal_count += next->literals;
         for (uint32_t left = next->length, piece; left > 0; left -= piece) {
             piece = next_piece(left);
             symbols[piece == MAX_LENGTH ? LONGEST_SYMBOL : END_OF_BLOCK + 1 + symbol_of(piece - MIN_LENGTH, 2)]++;
@@ -119,14 +136,18 @@ static void build_codes(compressor *work, const uint8_t *bytes) {
     }
     for (size_t i = 0; i < TUFF_COUNT(literals) * END_OF_BLOCK; i++)
         symbols[i % END_OF_BLOCK] += literals[i / END_OF_BLOCK][i % END_OF_BLOCK];
+    for (size_t i = 0; i < END_OF_BLOCK && work->literal_count > SAMPLED_AFTER; i++) symbols[i]++;
     symbols[END_OF_BLOCK] = 1;
     isal_create_hufftables_subset(&work->codes, &work->counts);
+    for (size_t i = 0; i < END_OF_BLOCK; i++) {
+        uint64_t length = work->codes.lit_table_sizes[i];
+        work->literal_codes[i] = (uint64_t)work->codes.lit_table[i] << 1 << (63 - length) | length;
+    }
 }
 
 static size_t block_size(const compressor *work) {
     const uint64_t *symbols = work->counts.lit_len_histogram;
-    uint64_t bits = 0;
-    for (size_t i = 0; i < END_OF_BLOCK; i++) bits += symbols[i] * work->codes.lit_table_sizes[i];
+    uint64_t bits = work->literal_count * LONGEST_CODE;
     for (size_t i = END_OF_BLOCK; i <= LONGEST_SYMBOL; i++) bits += symbols[i] * 48; // the longest codes and extra bits
     return bits / 8 + BLOCK_ROOM;
 }
@@ -136,7 +157,7 @@ typedef struct bit_writer {
     uint64_t bits, count; // fewer than eight are pending between calls
 } bit_writer;
 
-// At most 56 bits.
+// Up to MOST_BITS.
 static inline void put(bit_writer *writer, uint64_t bits, uint64_t count) {
     writer->bits |= bits << writer->count;
     writer->count += count;
@@ -146,16 +167,30 @@ static inline void put(bit_writer *writer, uint64_t bits, uint64_t count) {
     writer->count %= 8;
 }
 
-// A code has up to 15 bits.
-static inline void put_literals(bit_writer *writer, const struct isal_hufftables *codes, const uint8_t *bytes,
-                                size_t count) {
-    const uint8_t *sizes = codes->lit_table_sizes, *end = bytes + count;
-    for (; end - bytes >= 3; bytes += 3) {
-        uint64_t bits = (uint64_t)codes->lit_table[bytes[2]] << sizes[bytes[1]] | codes->lit_table[bytes[1]];
-        put(writer, bits << sizes[bytes[0]] | codes->lit_table[bytes[0]],
-            (uint64_t)sizes[bytes[0]] + sizes[bytes[1]] + sizes[bytes[2]]);
+// Codes enter a word from its top, so one shift and one OR join each. False if they are too long together.
+static inline bool put_group(bit_writer *writer, const uint64_t *codes, const uint8_t *bytes, size_t count) {
+    uint64_t bits = 0, lengths = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t code = codes[bytes[i]];
+        bits = bits >> (code & 63) | code;
+        lengths += code;
     }
-    for (; bytes < end; bytes++) put(writer, codes->lit_table[*bytes], sizes[*bytes]);
+    if ((uint8_t)lengths > MOST_BITS) return false;
+    put(writer, bits >> (-lengths & 63), (uint8_t)lengths);
+    return true;
+}
+
+static inline void put_literals(bit_writer *writer, const uint64_t *codes, const uint8_t *bytes, size_t count) {
+    const uint8_t *end = bytes + count;
+    while (end - bytes >= LITERAL_GROUP) {
+        if (put_group(writer, codes, bytes, LITERAL_GROUP)) {
+            bytes += LITERAL_GROUP;
+        } else {
+            put_group(writer, codes, bytes, MOST_BITS / LONGEST_CODE);
+            bytes += MOST_BITS / LONGEST_CODE;
+        }
+    }
+    for (; bytes < end; bytes++) put_group(writer, codes, bytes, 1);
 }
 
 // An entry of the table of lengths has its bits above five that count them.
@@ -169,8 +204,7 @@ static inline void put_match(bit_writer *writer, const struct isal_hufftables *c
     }
 }
 
-static inline __attribute__((always_inline)) bit_writer put_block(bit_writer writer, const compressor *work,
-                                                                  const uint8_t *bytes, bool is_final) {
+static bit_writer put_block(bit_writer writer, const compressor *work, const uint8_t *bytes, bool is_final) {
     const struct isal_hufftables *codes = &work->codes;
     const uint8_t *header = codes->deflate_hdr;
     put(&writer, (header[0] & ~1u) | is_final, 8);
@@ -178,24 +212,13 @@ static inline __attribute__((always_inline)) bit_writer put_block(bit_writer wri
     put(&writer, header[codes->deflate_hdr_count] & ((1u << codes->deflate_hdr_extra_bits) - 1),
         codes->deflate_hdr_extra_bits);
     for (const sequence *next = work->sequences; next < work->sequences + work->sequence_count; next++) {
-        put_literals(&writer, codes, bytes, next->literals);
+        put_literals(&writer, work->literal_codes, bytes, next->literals);
         if (next->length > 0) put_match(&writer, codes, *next);
         bytes += (size_t)next->literals + next->length;
     }
     put(&writer, codes->lit_table[END_OF_BLOCK], codes->lit_table_sizes[END_OF_BLOCK]);
     return writer;
 }
-
-#ifdef __x86_64__
-// Without BMI2, a shift by a variable takes three steps on Intel's processors.
-__attribute__((target("bmi2"))) static bit_writer put_block_bmi2(bit_writer writer, const compressor *work,
-                                                                 const uint8_t *bytes, bool is_final) {
-    return put_block(writer, work, bytes, is_final);
-}
-#define PUT_BLOCK(...) (__builtin_cpu_supports("bmi2") ? put_block_bmi2(__VA_ARGS__) : put_block(__VA_ARGS__))
-#else
-#define PUT_BLOCK put_block
-#endif
 
 // Adler-32 passes a run of zeros in one step: its first sum stays, and is added to the second for each.
 static uint32_t add_to_checksum(uint32_t checksum, const compressor *work, const uint8_t *bytes) {
@@ -204,30 +227,35 @@ static uint32_t add_to_checksum(uint32_t checksum, const compressor *work, const
         const uint8_t *run = bytes + next->literals;
         bytes = run + next->length;
         if (next->length < LONG_RUN || next->distance != 1 || *run != 0) continue;
-        checksum = isal_adler32(checksum, pending, (uint64_t)(run - pending));
+        checksum = libdeflate_adler32(checksum, pending, (size_t)(run - pending));
         uint64_t first = checksum & UINT16_MAX, second = ((checksum >> 16) + first * next->length) % ADLER_MODULUS;
         checksum = (uint32_t)(second << 16 | first);
         pending = bytes;
     }
-    return isal_adler32(checksum, pending, (uint64_t)(bytes - pending));
+    return libdeflate_adler32(checksum, pending, (size_t)(bytes - pending));
 }
 
 static bool compress(compressor *work, const uint8_t *bytes, size_t size, tuff_encoded_image *file) {
     bit_writer writer = {.bits = 0x0178, .count = 16}; // zlib's header
     uint32_t checksum = 1;
-    memset(work->positions, 0, sizeof work->positions);
+    memset(work->places, 0, sizeof work->places);
     for (size_t start = 0, end; start < size; start = end) {
         end = find_matches(work, bytes, size, start);
         build_codes(work, bytes + start);
         checksum = add_to_checksum(checksum, work, bytes + start);
         if (!encoded_reserve(file, file->size + block_size(work))) return false;
         writer.at = file->bytes + file->size;
-        writer = PUT_BLOCK(writer, work, bytes + start, end == size);
+        writer = put_block(writer, work, bytes + start, end == size);
         file->size = (size_t)(writer.at - file->bytes);
     }
     file->size += writer.count > 0;
     checksum = __builtin_bswap32(checksum);
     return encoded_write_at(file, file->size, &checksum, sizeof checksum);
+}
+
+FOR_NEWER_CPUS static bool compress_newer(compressor *work, const uint8_t *bytes, size_t size,
+                                          tuff_encoded_image *file) {
+    return compress(work, bytes, size, file);
 }
 
 tuff_status zlib_append(tuff_encoded_image *file, const void *bytes, size_t size, size_t pixel_size) {
@@ -237,7 +265,7 @@ tuff_status zlib_append(tuff_encoded_image *file, const void *bytes, size_t size
     // Matches of under two pixels mostly come by chance, and cost more time than they save space.
     work->ignored_bits = pixel_size <= 2 ? 16 : 0;
     work->patience_bits = pixel_size <= 2 ? 4 : 2;
-    bool has_room = compress(work, bytes, size, file);
+    bool has_room = (is_newer_cpu() ? compress_newer : compress)(work, bytes, size, file);
     free(work);
     return has_room ? TUFF_OK : TUFF_FAIL_MEMORY("a compressed image");
 }

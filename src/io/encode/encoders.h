@@ -11,6 +11,19 @@ typedef tuff_status encode_fn(const tuff_image *image, const tuff_encode_desc *d
 
 encode_fn png_encode, jpeg_encode, webp_encode, exr_encode, npy_encode;
 
+// For a second copy of a hot function, with all that it calls, that has AVX2's wide vectors and BMI2's quick shifts.
+#ifdef __x86_64__
+#define FOR_NEWER_CPUS __attribute__((flatten, target("avx2,bmi,bmi2")))
+static inline bool is_newer_cpu(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+}
+#else
+#define FOR_NEWER_CPUS
+static inline bool is_newer_cpu(void) {
+    return false;
+}
+#endif
+
 // False, with the last error set, when memory runs out.
 static inline bool encoded_reserve(tuff_encoded_image *file, size_t capacity) {
     return capacity <= file->capacity || tuff_array_grow(&file->bytes, &file->capacity, capacity, 1);

@@ -9,25 +9,35 @@
 
 enum { SIGNATURE_SIZE = 8, CHUNK_PREFIX = 8, CHUNK_OVERHEAD = 12, HEADER_SIZE = 13 };
 
-static void subtract_rows(const uint8_t *restrict row, const uint8_t *restrict above, size_t size, bool is_wide,
-                          uint8_t *restrict out) {
-    for (size_t i = 0; !is_wide && i < size; i++) out[i] = (uint8_t)(row[i] - above[i]);
-    for (size_t i = 0; is_wide && i < size; i += 2) { // PNG is big-endian, and subtracts each byte by itself
-        uint16_t value, other;
-        memcpy(&value, row + i, sizeof value);
-        memcpy(&other, above + i, sizeof other);
-        value = (uint16_t)((uint16_t)(value - other) << 8 | (uint8_t)((value >> 8) - (other >> 8)));
-        memcpy(out + i, &value, sizeof value);
-    }
+typedef uint8_t byte_vector __attribute__((vector_size(32)));
+typedef uint16_t pair_vector __attribute__((vector_size(32)));
+
+// Up to a vector's bytes. PNG is big-endian, and subtracts each byte by itself.
+static inline void subtract(const uint8_t *row, const uint8_t *above, size_t size, bool is_wide, uint8_t *out) {
+    byte_vector own = {0}, other = {0};
+    memcpy(&own, row, size);
+    memcpy(&other, above, size);
+    pair_vector pairs = (pair_vector)(own - other);
+    if (is_wide) pairs = pairs << 8 | pairs >> 8;
+    memcpy(out, &pairs, size);
 }
 
 // The Up filter for every row: nearly as small as choosing a filter for each, and it vectorises.
 static void filter_rows(const tuff_image *image, size_t row_size, const uint8_t *zero_row, uint8_t *out) {
-    const uint8_t *above = zero_row, *row = image->pixels;
-    for (size_t y = 0; y < image->height; y++, above = row, row += row_size, out += row_size) {
+    const uint8_t *above = zero_row, *row = image->pixels, *end = row + row_size * image->height;
+    bool is_wide = image->type == TUFF_PIXEL_U16;
+    for (; row < end; above = row, row += row_size, out += row_size) {
         *out++ = PNG_FILTER_VALUE_UP;
-        subtract_rows(row, above, row_size, image->type == TUFF_PIXEL_U16, out);
+        size_t x = 0;
+        for (; x + sizeof(byte_vector) <= row_size; x += sizeof(byte_vector))
+            subtract(row + x, above + x, sizeof(byte_vector), is_wide, out + x);
+        subtract(row + x, above + x, row_size - x, is_wide, out + x);
     }
+}
+
+FOR_NEWER_CPUS static void filter_rows_newer(const tuff_image *image, size_t row_size, const uint8_t *zero_row,
+                                             uint8_t *out) {
+    filter_rows(image, row_size, zero_row, out);
 }
 
 // Frames the `size` bytes that already lie past the chunk's prefix, and gives the chunk's end.
@@ -70,7 +80,11 @@ tuff_status png_encode(const tuff_image *image, const tuff_encode_desc *desc, tu
     size_t row_size = tuff_image_size(image) / image->height, filtered_size = (row_size + 1) * image->height;
     uint8_t *filtered = malloc(filtered_size + row_size);
     if (!filtered) return TUFF_FAIL_MEMORY("a PNG");
-    filter_rows(image, row_size, memset(filtered + filtered_size, 0, row_size), filtered);
+    const uint8_t *zero_row = memset(filtered + filtered_size, 0, row_size);
+    if (is_newer_cpu())
+        filter_rows_newer(image, row_size, zero_row, filtered);
+    else
+        filter_rows(image, row_size, zero_row, filtered);
     tuff_status status = write_chunks(image, filtered, filtered_size, file);
     free(filtered);
     return status;
