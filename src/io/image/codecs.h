@@ -9,7 +9,8 @@
 
 typedef struct decode_request {
     const tuff_load_limits *limits;
-    bool header_only; // give the size, and no pixels
+    bool header_only;       // give the size, and no pixels
+    bool needs_no_clearing; // of the pixels before they are decoded
 } decode_request;
 
 // Fills a zeroed image with four channels. After a failure the caller frees whatever pixels it has.

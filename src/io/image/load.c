@@ -21,7 +21,7 @@ tuff_status decode_begin(const decode_request *request, uint64_t width, uint64_t
     TUFF_TRY(limit_check(width * height, request->limits->image_pixels, "pixels in one image", "image_pixels"));
     *image = (tuff_image){.width = (uint32_t)width, .height = (uint32_t)height, .channels = 4, .type = type};
     if (request->header_only) return TUFF_OK;
-    image->pixels = calloc(tuff_image_size(image), 1);
+    image->pixels = request->needs_no_clearing ? malloc(tuff_image_size(image)) : calloc(tuff_image_size(image), 1);
     return image->pixels ? TUFF_OK : TUFF_FAIL_MEMORY("an image");
 }
 
@@ -39,13 +39,14 @@ typedef struct image_reader {
     const char *name, *start;          // what its files start with
     bool (*matches)(tuff_bytes bytes); // a further condition; may be NULL
     bool is_hdr;                       // gives floats, and so serves only as an environment
+    bool fills_all;                    // its decoder writes every pixel or fails
     decode_fn *decode;                 // NULL if the build leaves it out
     const char *option;                // the build option that decides
 } image_reader;
 
 static const image_reader READERS[] = {
-    {"PNG", "\x89PNG", .decode = png_file_decode},
-    {"JPEG", "\xFF\xD8\xFF", .decode = jpeg_file_decode},
+    {"PNG", "\x89PNG", .fills_all = true, .decode = png_file_decode},
+    {"JPEG", "\xFF\xD8\xFF", .fills_all = true, .decode = jpeg_file_decode},
     {"WebP", "RIFF", is_webp, .decode = IF_BUILT(TUFF_WITH_WEBP, webp_file_decode), .option = "TUFF_WITH_WEBP"},
     {"KTX2", "\xABKTX 20\xBB\r\n\x1A\n", .decode = ktx2_file_decode},
     {"DDS", "DDS ", .decode = dds_file_decode},
@@ -76,7 +77,8 @@ tuff_status picture_decode(tuff_bytes bytes, const decode_request *request, tuff
     const image_reader *reader = find_reader(bytes);
     *image = (tuff_image){0};
     if (!reader || reader->is_hdr) return TUFF_FAIL(TUFF_ERROR_UNSUPPORTED, "this is not a " PICTURE_NAMES " image");
-    return reader->decode ? run_decoder(reader->decode, bytes, request, image)
+    const decode_request own = {request->limits, request->header_only, .needs_no_clearing = reader->fills_all};
+    return reader->decode ? run_decoder(reader->decode, bytes, &own, image)
                           : fail_not_built(reader->name, reader->option);
 }
 
