@@ -12,7 +12,8 @@ typedef struct round_work {
     gpu_output to;
     gpu_lighting lighting;
     bool has_ssao;
-    uint32_t aovs_left; // a bit for each that has yet to be written
+    uint32_t aovs_left;  // a bit for each that has yet to be written
+    uint64_t wiped_size; // of the visibility buffer, once the batch's fragments have been wiped from it
 } round_work;
 
 void passes_free(tuff_device *device, passes *all) {
@@ -24,8 +25,15 @@ void passes_free(tuff_device *device, passes *all) {
     placement_free(device, &all->placement);
 }
 
-static tuff_address reserve_visibility(const round_work *w, const batch *b) {
-    return scratch_reserve(w->f->rec, &w->all->visibility, "visibility buffer", batch_samples(b) * sizeof(uvec2));
+// Where the last kernel to read each fragment wipes it, the next batch is spared clearing the background too.
+static tuff_address reserve_visibility(round_work *w, const batch *b) {
+    scratch *space = &w->all->visibility;
+    uint64_t size = batch_samples(b) * sizeof(uvec2);
+    tuff_address fragments = scratch_reserve(w->f->rec, space, "visibility buffer", size);
+    w->all->raster.is_clear = size <= space->zeroed_size;
+    w->wiped_size = TUFF_MAX(size, space->zeroed_size);
+    space->zeroed_size = 0;
+    return fragments;
 }
 
 static void record_shadows(round_work *w) {
@@ -85,6 +93,8 @@ static void record_rasterised(round_work *w, uint32_t first_sample, uint32_t sam
                            .aovs = aovs_describe_targets(f, w->places, w->round)};
     bool finishes =
         is_whole && !is_forward && post_is_simple(f->request) && (!has_layers || samples == blend_samples(f));
+    bool wipes = finishes && !has_layers, has_aov_pass = gives_aovs && !shaded_aovs;
+    args.wipes = wipes && !(has_aov_pass && is_centered);
     if (has_layers || !finishes)
         args.colors = scratch_reserve(f->rec, &all->colors, "sample colours", batch_samples(&b) * sizeof(vec4));
     if (has_layers) {
@@ -99,17 +109,18 @@ static void record_rasterised(round_work *w, uint32_t first_sample, uint32_t sam
     if (is_forward) forward_record(f, &all->forward, &b, &args);
     if (has_layers) count_layers(w, &b, &args);
     if (!is_forward) shade_record(f, &b, args, finishes, shaded_aovs);
-    if (gives_aovs && !shaded_aovs) {
+    if (has_aov_pass) {
         batch centers = is_centered ? b : batch_of_centers(&b);
-        aovs_record(f, &centers, args.visibility, w->places);
+        aovs_record(f, &centers, args.visibility, wipes, w->places);
     }
+    if (wipes) all->visibility.zeroed_size = w->wiped_size;
     if (gives_aovs) w->aovs_left = 0;
     if (has_layers) blend_layers(w, &b, args, finishes);
     if (!finishes) post_record(f, &all->post, &all->history, &b, args.colors, args.visibility, w->to);
     f->rec->progress.recorded += (double)batch_samples(&b);
 }
 
-static void record_traced(const round_work *w, uint32_t first_sample, uint32_t samples) {
+static void record_traced(round_work *w, uint32_t first_sample, uint32_t samples) {
     const frame *f = w->f;
     passes *all = w->all;
     batch b = views_record_batch(f, &all->views, w->round, first_sample, samples, false);
@@ -126,7 +137,8 @@ static void record_color(round_work *w) {
     const tuff_request *r = f->request;
     uint64_t fitting =
         TUFF_MIN(f->views.plan->key.round_samples / ((uint64_t)r->width * r->height), view_round_max_slices(w->round));
-    uint32_t step = shade_multisamples(r) || forward_multisamples(f) ? r->samples : (uint32_t)TUFF_MAX(fitting, 1);
+    uint32_t step =
+        request_has_standard_samples(r) || forward_multisamples(f) ? r->samples : (uint32_t)TUFF_MAX(fitting, 1);
     if (f->is_adaptive) step = trace_adaptive_step(step);
     w->to = post_describe_output(r, output_of_view(&w->places->color, w->round->first_view));
     if (r->ground == TUFF_GROUND_SHADOW) w->to.ground = ground_record(f, &w->all->ground, &w->all->trace, w->round);
@@ -139,11 +151,12 @@ static void record_color(round_work *w) {
     }
 }
 
-static void record_aovs(const round_work *w) {
+static void record_aovs(round_work *w) {
     batch centers = views_record_batch(w->f, &w->all->views, w->round, 0, 0, true);
     tuff_address visibility = reserve_visibility(w, &centers);
     raster_surfaces(w->f, &w->all->raster, &centers, visibility);
-    aovs_record(w->f, &centers, visibility, w->places);
+    aovs_record(w->f, &centers, visibility, true, w->places);
+    w->all->visibility.zeroed_size = w->wiped_size;
     if (w->f->request->color_format == TUFF_COLOR_NONE) w->f->rec->progress.recorded += (double)batch_samples(&centers);
 }
 
@@ -178,4 +191,5 @@ void passes_finish(const frame *f, passes *all, resident_scene *scene, bool is_s
     shadows_forget(&all->shadows);
     trace_forget(&all->trace);
     all->history.frames = 0;
+    all->visibility.zeroed_size = 0;
 }

@@ -89,8 +89,10 @@ tuff_address scratch_reserve(recorder *rec, scratch *space, const char *name, ui
         rec->scratches = space;
     }
     size = tuff_align_up(TUFF_MAX(size, 1), sizeof(vec4));
+    uint64_t old_id = space->memory.id;
     if (rec->status == TUFF_OK)
         recorder_check(rec, memory_reserve(rec->device, &space->memory, name, size, TUFF_MEMORY_GPU));
+    if (space->memory.id != old_id) space->zeroed_size = 0;
     return space->memory.gpu;
 }
 

@@ -19,6 +19,7 @@ typedef struct kernel {
 // frees it.
 typedef struct scratch {
     tuff_memory memory;
+    uint64_t zeroed_size; // for its pass to note how much of it is known to be zero; new memory resets that
     struct scratch *next;
     bool is_listed;
 } scratch;

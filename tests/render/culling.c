@@ -40,7 +40,9 @@ static void culling_changes_no_pixel_as_the_camera_moves(void **state) {
     s->request.width = 173;
     s->request.height = 121;
     assert_ok(tuff_renderer_set_scene(s->renderer, &s->model.scene));
-    for (int step = 0; step < 6; step++) {
+    for (int turn = 0; turn < 12; turn++) {
+        int step = turn / 2;
+        s->request.samples = turn % 2 ? 4 : 1;
         // From far outside to the middle of the crowd.
         stage_use_perspective(s, vec3d_scale((vec3d){cos(step), 0.4, sin(step)}, 40 / pow(2.2, step)),
                               random_point(s, 1), 20 + 14 * step);

@@ -42,6 +42,76 @@ static void a_gradient_is_exact_across_edges(void **state) {
     }
 }
 
+// In pixels, from the nearest edge's line; negative outside.
+static double depth_inside(const float *corners, double x, double y) {
+    double least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; i < 3; i++) {
+        const float *from = &corners[3 * i], *to = &corners[3 * ((i + 1) % 3)];
+        double dx = to[0] - from[0], dy = to[1] - from[1];
+        double side = 32 * (dx * (y - from[1]) - dy * (x - from[0])) / hypot(dx, dy);
+        least = fmin(least, side);
+        most = fmax(most, side);
+    }
+    return fmax(least, -most);
+}
+
+// From specks to slivers that cross the picture. With enough copies, the rasteriser shares out its work another way.
+static void triangles_of_any_size_cover_the_standard_samples(void **state) {
+    enum { TRIANGLES = 640 };
+    static const double sixteenths[4][2] = {{6, 2}, {14, 6}, {2, 10}, {10, 14}}; // Vulkan's standard sample locations
+    stage *s = stage_begin(state);
+    float *positions = model_alloc(&s->model, TRIANGLES, 9 * sizeof(float));
+    for (size_t i = 0; i < TRIANGLES; i++) {
+        double size = i < 16 ? 3 : 0.01 * pow(40, pow(model_random(&s->model), 2));
+        for (size_t j = 0; j < 9; j++) {
+            double step = model_random(&s->model) - 0.5;
+            if (j % 3 < 2)
+                positions[9 * i + j] =
+                    (float)(j < 3 ? 2.2 * step : positions[9 * i + j - 3] + step * (i < 16 && j >= 6 ? 0.1 : size));
+        }
+    }
+    tuff_material white = unlit(1, 1, 1);
+    white.double_sided = true;
+    uint32_t mesh = add_elements(s, white, TUFF_SHAPE_TRIANGLES, positions, 3 * TRIANGLES)->mesh;
+    s->request.samples = 4;
+    const uint32_t copies[] = {1, tuff_device_info(s->device)->kind == TUFF_ADAPTER_CPU ? 60 : 3400};
+    for (size_t i = 0; i < TUFF_COUNT(copies); i++) {
+        while (s->model.scene.instance_count < copies[i]) model_place(&s->model, mesh, mat4d_identity());
+        stage_render(s);
+        uint32_t partial = 0;
+        FOR_EACH_PIXEL(s, x, y) {
+            double surely = 0, perhaps = 0;
+            for (size_t j = 0; j < 4; j++) {
+                double deepest = -INFINITY;
+                for (size_t k = 0; k < TRIANGLES; k++)
+                    deepest = fmax(deepest, depth_inside(&positions[9 * k], (x + sixteenths[j][0] / 16) / 32 - 1,
+                                                         1 - (y + sixteenths[j][1] / 16) / 32));
+                surely += deepest > 0.01 ? 0.25 : 0;
+                perhaps += deepest > -0.01 ? 0.25 : 0;
+            }
+            assert_near(color_at(s, x, y)[3], (surely + perhaps) / 2, (perhaps - surely) / 2 + 1e-6);
+            partial += surely > 0 && perhaps < 1;
+        }
+        assert_true(partial > 500);
+    }
+}
+
+// Rounding decides between these tilted squares in one plane, and must do so alike beside other samples.
+static void ids_do_not_depend_on_the_number_of_samples(void **state) {
+    stage *s = stage_begin(state);
+    uint32_t mesh = add_square_mesh(s, unlit(1, 1, 1));
+    for (int i = 0; i < 20; i++)
+        model_place(&s->model, mesh, model_transform((vec3d){0}, 0.9 - 0.043 * i, (vec3d){1, 2, 0.3}, 0.7));
+    stage_use_perspective(s, (vec3d){0.1, 0.2, 3}, (vec3d){0}, 40);
+    stage_render(s);
+    const tuff_output *ids = &s->result.aovs[TUFF_AOV_INSTANCE];
+    const void *alone = stage_keep(s, ids);
+    s->request.samples = 4;
+    stage_render_again(s);
+    assert_true(id_at(s, TUFF_AOV_INSTANCE, 32, 32) > 0);
+    assert_memory_equal(ids->image.pixels, alone, stage_output_size(s, ids));
+}
+
 static void layers_that_cross_inside_a_pixel_are_in_both_orders(void **state) {
     stage *s = stage_begin(state);
     vec3d crossing = {x_of_pixel(32), 0, 0};
@@ -116,6 +186,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_DEFAULT_PATH(a_gradient_is_exact_across_edges),
         ON_PATH(a_gradient_is_exact_across_edges, mesh),
+        ON_DEFAULT_PATH(triangles_of_any_size_cover_the_standard_samples),
+        ON_PATH(triangles_of_any_size_cover_the_standard_samples, hybrid),
+        ON_DEFAULT_PATH(ids_do_not_depend_on_the_number_of_samples),
         ON_EVERY_PATH(layers_that_cross_inside_a_pixel_are_in_both_orders),
         ON_EVERY_PATH(opaque_edges_keep_their_place_under_and_over_a_layer),
         ON_BOTH_MODES(an_edge_before_thick_glass_keeps_its_width),

@@ -280,9 +280,63 @@ static void a_full_queue_drops_nothing(void **state) {
     stage_render(s);
     FOR_EACH_PIXEL(s, x, y)
     assert_near(color_at(s, x, y)[3], x < STRIPS && (799 - y) % 20 < 18 ? 1 - pow(0.95, LAYERS) : 0, 1e-3);
+
+    // At four samples, all but the last layer are pressed into one column, and only fill the queue.
+    s->model.scene.materials[0] = unlit(1, 1, 1);
+    for (size_t i = 1; i <= (size_t)(LAYERS - 1) * BANDS; i++) {
+        s->model.scene.instances[i].transform[0] = 0.0005;
+        s->model.scene.instances[i].transform[12] = STRIPS + 50.25;
+    }
+    s->request.samples = 4;
+    s->request.no_culling = true;
+    stage_render(s);
+    // A sliver narrows to its tip, so it covers the samples near its middle for 13.5 pixels, and the others for 4.5.
+    for (uint32_t band = 0; band < BANDS; band++)
+        for (uint32_t x = 0; x < STRIPS; x++)
+            assert_values(((const float[]){color_at(s, x, 797 - 20 * band)[3], color_at(s, x, 790 - 20 * band)[3],
+                                           color_at(s, x, 783 - 20 * band)[3]}),
+                          1e-6, 1, 0.5, 0);
 }
 
 // The same sphere and view, at every size and distance from the origin.
+// The kernels that read fragments last also wipe them, and which those are depends on the request.
+static void no_request_leaves_fragments_for_the_next(void **state) {
+    static const struct {
+        uint32_t samples, width;
+        bool has_color, has_depth, has_normals, has_bloom, has_layer;
+    } kinds[] = {
+        {4, 90, .has_color = true},         {1, 64, .has_color = true},       {1, 40, true, .has_depth = true},
+        {1, 64, true, .has_normals = true}, {4, 64, true, .has_depth = true}, {3, 64, true, .has_depth = true},
+        {1, 64, .has_depth = true},         {4, 64, true, .has_bloom = true}, {4, 64, true, true, .has_layer = true}};
+    stage *s = stage_begin(state);
+    add_square(s, unlit(1, 1, 1), (vec3d){0, 0, 0.5}, 3);
+    add_square(s, blended(1, 1, 1, 0.5f), (vec3d){0, 0, 0.7}, 3);
+    for (size_t i = 0; i < TUFF_COUNT(kinds); i++) {
+        s->model.scene.instance_count = kinds[i].has_layer ? 2 : 1;
+        s->request =
+            (tuff_request){&s->camera,
+                           .width = kinds[i].width,
+                           .height = 64,
+                           .samples = kinds[i].samples,
+                           .color_format = kinds[i].has_color ? TUFF_COLOR_LINEAR32 : TUFF_COLOR_NONE,
+                           .bloom = kinds[i].has_bloom ? 0.1f : 0,
+                           .aovs = {[TUFF_AOV_DEPTH] = kinds[i].has_depth, [TUFF_AOV_NORMAL] = kinds[i].has_normals}};
+        stage_render(s);
+
+        // Five slices of nothing, which lie where the last request's did.
+        const tuff_camera away = {.eye = {0, 0, 1}, .target = {0, 0, 2}};
+        s->request = (tuff_request){&away,
+                                    .width = 64,
+                                    .height = 64,
+                                    .samples = 4,
+                                    .color_format = TUFF_COLOR_LINEAR32,
+                                    .aovs[TUFF_AOV_DEPTH] = true};
+        s->model.scene.instance_count = 1;
+        stage_render(s);
+        FOR_EACH_PIXEL(s, x, y) assert_true(color_at(s, x, y)[3] == 0 && *aov_at(s, TUFF_AOV_DEPTH, x, y) == 0);
+    }
+}
+
 static void scale_and_place_change_nothing(void **state) {
     stage *s = stage_begin(state);
     bool is_traced = s->request.mode == TUFF_MODE_HYBRID || s->request.mode == TUFF_MODE_PATH;
@@ -368,6 +422,7 @@ static void paths_agree_on_what_is_visible(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_PATH(shared_edges_have_neither_holes_nor_overlaps),
+        ON_DEFAULT_PATH(no_request_leaves_fragments_for_the_next),
         ON_DEFAULT_PATH(samples_on_an_edge_belong_to_top_and_left),
         ON_EVERY_PATH(random_triangles_match_a_ray_caster),
         ON_EVERY_PATH(a_floor_reaches_from_behind_the_eye_to_the_horizon),

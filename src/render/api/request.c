@@ -18,7 +18,7 @@ enum {
 
 // A round has enough samples to fill the device and to make its kernels' starts and ends negligible, and no more.
 enum {
-    GPU_ROUND_SAMPLES = 1 << 25,
+    GPU_ROUND_SAMPLES = 1 << 26,
     GPU_TRACED_SAMPLES = 1 << 23,
     CPU_ROUND_SAMPLES = 1 << 20,
     GPU_SHADOW_TEXELS = 1 << 28,

@@ -3,7 +3,7 @@
 #define TUFF_RENDER_CULL_GLSL
 
 #include "render/material/maps.glsl"
-#include "render/raster/args.h"
+#include "render/raster/samples.glsl"
 
 const uint COUNTED_MASK = (1u << COUNT_SHIFT) - 1u;
 
@@ -55,8 +55,8 @@ bool is_in_front(gpu_slice slice, vec4 sphere) {
     return sphere.z - sphere.w > slice.near;
 }
 
-// The first and last pixels whose samples a sphere in front of the eye may cover.
-ivec4 covered_pixels(gpu_slice slice, vec4 sphere, float margin) {
+// The corners of a rectangle around a sphere in front of the eye, where the pixels' centres are whole numbers.
+vec4 sphere_rectangle(gpu_slice slice, vec4 sphere, float margin) {
     vec2 low = sphere.xy - sphere.w, high = sphere.xy + sphere.w;
     if (!is_orthographic(slice)) {
         // The slopes of the tangents from the eye.
@@ -67,8 +67,21 @@ ivec4 covered_pixels(gpu_slice slice, vec4 sphere, float margin) {
         low = (center - spread) * scale;
         high = (center + spread) * scale;
     }
-    return ivec4(clamp(ceil(low * slice.focal + slice.center - 0.5 - margin), vec2(0), vec2(slice.size)),
-                 clamp(floor(high * slice.focal + slice.center - 0.5 + margin), vec2(-1), vec2(slice.size - 1u)));
+    return vec4(low * slice.focal + slice.center - 0.5 - margin, high * slice.focal + slice.center - 0.5 + margin);
+}
+
+// The first and last pixels in a rectangle.
+ivec4 pixels_within(uvec2 size, vec4 rectangle) {
+    return ivec4(clamp(ceil(rectangle.xy), vec2(0), vec2(size)), clamp(floor(rectangle.zw), vec2(-1), vec2(size - 1u)));
+}
+
+// The first and last pixels whose sample `i` is.
+ivec4 samples_within(uvec2 size, vec4 rectangle, uint i) {
+    return pixels_within(size, rectangle - vec4(sample_offset(i).xyxy) / float(PIXEL));
+}
+
+bool is_empty(ivec4 box) {
+    return box.x > box.z || box.y > box.w;
 }
 
 bool is_within_lens(gpu_lens lens, gpu_slice slice, vec4 sphere) {
@@ -82,8 +95,11 @@ bool is_in_view(gpu_batch batch, gpu_slice slice, vec4 sphere, float margin) {
     if (has_lens(slice)) return is_within_lens(batch.views.at[slice.view].lens, slice, sphere);
     if (!is_in_front(slice, sphere))
         return sphere_touches_rectangle(slice, sphere.xyz, sphere.w, vec2(-1), vec2(slice.size + 1u));
-    ivec4 pixels = covered_pixels(slice, sphere, margin);
-    return all(lessThanEqual(pixels.xy, pixels.zw)) && sphere.z - sphere.w <= slice.far;
+    vec4 rectangle = sphere_rectangle(slice, sphere, margin);
+    bool covers_any = false;
+    [[unroll]] for (uint i = 0u; i < SAMPLE_COUNT; i++)
+        covers_any = covers_any || !is_empty(samples_within(slice.size, rectangle, i));
+    return covers_any && sphere.z - sphere.w <= slice.far;
 }
 
 // The direction from the eye to a point of a mesh, in the mesh's space, where facing does not depend on scale. It is

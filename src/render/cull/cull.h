@@ -21,13 +21,13 @@ typedef struct cull_pass {
 void cull_pass_free(tuff_device *device, cull_pass *pass);
 
 // The bands of depth to draw one after another: one, unless occlusion culling would save more than its passes cost.
-uint32_t cull_band_count(const frame *f, const batch *b);
+uint32_t cull_band_count(const frame *f, const batch *b, uint32_t drawn_count);
 
 // Sets `splits`.
 void cull_choose_splits(recorder *rec, cull_pass *pass, gpu_raster_args *args);
 
 // Sets `hiz`, built from the target so far.
-void cull_build_hiz(recorder *rec, cull_pass *pass, gpu_raster_args *args);
+void cull_build_hiz(recorder *rec, cull_pass *pass, uint32_t variant, gpu_raster_args *args);
 
 // Fills the queue of visible meshlets. `on_gpu` is the address of a copy of `args`.
 void cull_record(recorder *rec, uint32_t variant, const gpu_raster_args *args, tuff_address on_gpu);

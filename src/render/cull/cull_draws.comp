@@ -1,5 +1,5 @@
 #version 460
-// One thread for each draw of each slice. Those that may show are queued.
+// One thread for each draw of each drawn slice. Those that may show are queued.
 #include "render/cull/queue.glsl"
 
 KERNEL_ARGS(gpu_raster_args);
@@ -68,5 +68,6 @@ void cull_draw(uint slice_index, uint index) {
 }
 
 void main() {
-    FOR_EACH_THREAD(i, args.batch.slice_count * args.max_draws) cull_draw(i / args.max_draws, i % args.max_draws);
+    FOR_EACH_THREAD(i, args.drawn_count * args.max_draws)
+    cull_draw(args.first_drawn + i / args.max_draws, i % args.max_draws);
 }

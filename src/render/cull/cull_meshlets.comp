@@ -32,7 +32,7 @@ void main() {
         uint index = number - args.draw_starts.at[visible];
         gpu_meshlet meshlet = draw.meshlets.at[index];
         if (args.phase != PHASE_UNCULLED && !may_show(draw, meshlet)) continue;
-        uint place = reserve_meshlet(QueueCounters(args.counters));
+        uint place = reserve_meshlet(QueueCounters(args.counters), SAMPLE_COUNT);
         args.visible_meshlets.at[place] = gpu_visible_meshlet(visible | (meshlet.vertex_count - 1u) << COUNT_SHIFT,
                                                               index | (meshlet.element_count - 1u) << COUNT_SHIFT,
                                                               meshlet.first_vertex, meshlet.first_element);

@@ -51,12 +51,12 @@ uint64_t prefix_sum(uint64_t counter) {
 }
 
 // A place in the queue of meshlets to rasterise.
-uint reserve_meshlet(QueueCounters counters) {
+uint reserve_meshlet(QueueCounters counters, uint groups_each) {
     uvec4 callers = team_ballot(true);
     uint count = team_count(callers), first = 0u;
     if (team_elect()) {
         first = atomicAdd(counters.at[0].meshlet_count, count);
-        REQUEST_GROUPS(counters.at[0].small_groups, first, first + count);
+        REQUEST_GROUPS(counters.at[0].small_groups, groups_each * first, groups_each * (first + count));
     }
     return team_broadcast(first) + team_count_before(callers);
 }

@@ -1,6 +1,6 @@
 #version 460
-// One group a slice. From a sample of the meshlets in view, picks the depths that part them into bands. Near bands
-// are thin, and are drawn first to hide the rest, so occlusion culling needs no earlier frame.
+// One group a drawn slice. From a sample of the meshlets in view, picks the depths that part them into bands. Near
+// bands are thin, and are drawn first to hide the rest, so occlusion culling needs no earlier frame.
 #include "render/cull/cull.glsl"
 
 KERNEL_ARGS(gpu_raster_args);
@@ -25,7 +25,7 @@ float sampled_depth(gpu_slice slice, uint index) {
 
 void main() {
     uint index = gl_LocalInvocationID.x;
-    float depth = sampled_depth(args.batch.slices.at[gl_WorkGroupID.x], index);
+    float depth = sampled_depth(args.batch.slices.at[args.first_drawn + gl_WorkGroupID.x], index);
     depths[index] = depth;
     barrier();
     uint rank = 0u, in_view = 0u;

@@ -29,8 +29,8 @@ gpu_aov_targets aovs_describe_targets(const frame *f, const output_places *place
     return targets;
 }
 
-void aovs_record(const frame *f, const batch *b, tuff_address visibility, const output_places *places) {
-    gpu_aov_args args = {b->gpu, visibility, aovs_describe_targets(f, places, b->round)};
+void aovs_record(const frame *f, const batch *b, tuff_address visibility, bool wipes, const output_places *places) {
+    gpu_aov_args args = {b->gpu, visibility, aovs_describe_targets(f, places, b->round), .wipes = wipes};
     uint32_t features = frame_shading_features(f, FEATURE_MAPS) & ~FEATURE_LIGHTS;
     uint32_t variant = features | aovs_wanted(f->request) << AOV_VARIANT_SHIFT;
     const uvec3 rows = {(uint32_t)tuff_divide_up(b->gpu.size[0], WIDE_GROUP),

@@ -20,5 +20,6 @@ void main() {
         return;
     }
     write_aovs(args.batch, slice, pixel, place, fragment_at(args.batch, slice, pixel, nearest.x));
+    if (args.wipes != 0u) args.visibility.at[slice_pixel(slice, pixel)] = uvec2(0);
     report_shown(args.batch, slice.view);
 }

@@ -12,7 +12,7 @@ uint32_t aovs_wanted(const tuff_request *request);
 // Where a round's AOVs go.
 gpu_aov_targets aovs_describe_targets(const frame *f, const output_places *places, const view_round *round);
 
-// The batch has a slice for each view, through its pixels' centres.
-void aovs_record(const frame *f, const batch *b, tuff_address visibility, const output_places *places);
+// The batch has a slice for each view, through its pixels' centres. If it `wipes`, it leaves their fragments zero.
+void aovs_record(const frame *f, const batch *b, tuff_address visibility, bool wipes, const output_places *places);
 
 #endif

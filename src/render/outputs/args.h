@@ -42,6 +42,7 @@ SHARED_STRUCT(gpu_aov_args) {
     gpu_batch batch;
     Fragments visibility;
     gpu_aov_targets aovs;
+    uint wipes, unused[3];
 };
 
 // Drops the alpha of four-byte or four-float pixels.

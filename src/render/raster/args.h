@@ -80,6 +80,9 @@ SHARED_STRUCT(gpu_hiz) {
 #define TARGET_LAYERS 3u
 #define TARGET_MASK 3u
 #define RASTER_READS_ALPHA 4u
+#define RASTER_MULTISAMPLES 8u // see samples.glsl
+#define RASTER_CENTERS 16u     // the pixels' centres are one more sample
+#define RASTER_SAMPLING (RASTER_MULTISAMPLES | RASTER_CENTERS)
 
 #define PHASE_ALL 0u
 #define PHASE_BAND 1u // one band of depths, as far as the bands before it do not hide it
@@ -90,7 +93,7 @@ SHARED_STRUCT(gpu_hiz) {
 #define SHAPES_WITHOUT_AREA (1u << SHAPE_LINES | 1u << SHAPE_POINTS)
 #define ALL_SHAPES (SHAPES_WITH_AREA | SHAPES_WITHOUT_AREA)
 
-// Each slice has this many splits: the depths between its bands, from -infinity to infinity.
+// Each drawn slice has this many splits: the depths between its bands, from -infinity to infinity.
 #define MAX_SPLITS 9u
 
 SHARED_STRUCT(gpu_raster_args) {
@@ -112,8 +115,10 @@ SHARED_STRUCT(gpu_raster_args) {
     uint shapes; // a bit for each SHAPE_ that is drawn
     // For traced modes, where a fraction of the samples see a blended line or point.
     uint dithers, first_sample;
-    uint first_center;    // slices from there on stand for whole pixels
-    uint two_sided_flags; // the MATERIAL_ bits of those whose backs are drawn
+    uint first_center;             // slices from there on stand for whole pixels
+    uint two_sided_flags;          // the MATERIAL_ bits of those whose backs are drawn
+    uint first_drawn, drawn_count; // the slices that are culled and transformed
+    uint unused[2];
 };
 
 // The part of a pass that one draw of the graphics pipeline covers.
@@ -130,6 +135,7 @@ SHARED_STRUCT(gpu_hiz_args) {
     ReadWords keys;
     uvec2 source_size;
     uint key_stride, source_texture, level, target_image;
+    uint first_drawn, unused[3];
 };
 
 #endif

@@ -16,7 +16,7 @@ bool queue_large(uint name, gpu_triangle t, ivec4 box) {
     // Storing layers goes by the queue that counting them left, unless that could not take all.
     if (TARGET == TARGET_LAYERS) return args.counters.at[0].large_overflowed == 0u;
     // Those that fit are a prefix of the counter. Not adding to a full one keeps it from overflowing.
-    uint tiles = tile_count(box), place = args.large_capacity;
+    uint tiles = SAMPLE_COUNT * tile_count(box), place = args.large_capacity;
     uint64_t first = 0ul, seen = args.counters.at[0].large_prefix;
     if (prefix_count(seen) < args.large_capacity && prefix_sum(seen) < 1ul << 31)
         ADD_TO_PREFIX(args.counters.at[0].large_prefix, tiles, place, first);
@@ -32,14 +32,19 @@ bool queue_large(uint name, gpu_triangle t, ivec4 box) {
 }
 
 void draw_snapped(uint name, Task task, gpu_slice slice, Corner a, Corner b, Corner c) {
-    ivec4 box = pixel_box(slice.size, a.at, b.at, c.at);
+    ivec4 box = box_of_all_samples(slice.size, bounds_of(a.at, b.at, c.at));
     float area = float(wide_edge(a.at, b.at, c.at));
     if (is_empty(box) || area == 0.0 || is_culled_by_facing(task.draw.flags, area > 0.0)) return;
     gpu_triangle t = set_up_triangle(task.draw.flags, a, b, c, area);
     if (is_turned_over(task, t, area) || queue_large(name, t, box)) return;
     Source source = task_source(task);
-    for (uint tile = 0u; tile < tile_count(box); tile++)
-        fill_tile(set_up_tile(t, is_orthographic(slice), tile_pixels(box, tile)), source, ivec2(0), ivec2(1));
+    for (uint i = 0u; i < SAMPLE_COUNT; i++) {
+        gpu_triangle moved = triangle_for_sample(t, i);
+        box = triangle_box(slice.size, moved);
+        for (uint tile = 0u; tile < tile_count(box); tile++)
+            fill_tile(set_up_tile(moved, is_orthographic(slice), tile_pixels(box, tile)), source_for_sample(source, i),
+                      ivec2(0), ivec2(1));
+    }
 }
 
 void draw_triangle(uint name, Task task, gpu_slice slice, mat3x4 projected) {
@@ -65,7 +70,7 @@ void draw_triangle(uint name, Task task, gpu_slice slice, mat3x4 projected) {
 }
 
 // One pixel for each column or row, along the longer axis, whose centre the line passes. A point is a line of one.
-void draw_line(Task task, gpu_slice slice, vec4 from, vec4 to) {
+void draw_line(Source source, bool is_point, gpu_slice slice, vec4 from, vec4 to) {
     for (uint plane = 0u; plane < CLIP_PLANES; plane++) {
         float from_distance = clip_distance(slice, plane, from), to_distance = clip_distance(slice, plane, to);
         if (!(from_distance >= 0.0 || to_distance >= 0.0)) return;
@@ -77,11 +82,9 @@ void draw_line(Task task, gpu_slice slice, vec4 from, vec4 to) {
     Corner a = snap_clipped(slice, from), b = snap_clipped(slice, to);
     vec3 start = vec3(vec2(a.at) / float(PIXEL), a.depth), change = vec3(vec2(b.at) / float(PIXEL), b.depth) - start;
     int axis = abs(change.x) >= abs(change.y) ? 0 : 1;
-    ivec4 box = pixel_box(slice.size, a.at, b.at, b.at);
-    bool is_point = draw_shape(task.draw.flags) == SHAPE_POINTS;
+    ivec4 box = pixel_box(slice.size, bounds_of(a.at, b.at, b.at));
     if (!is_point && change[axis] == 0.0) return;
 
-    Source source = task_source(task);
     for (int i = is_point ? 0 : box[axis]; i <= (is_point ? 0 : box[axis + 2]); i++) {
         float t = is_point ? 0.0 : (float(i) + 0.5 - start[axis]) / change[axis];
         vec3 p = start + change * t;
@@ -100,7 +103,24 @@ void draw_lens_triangle(uint name, Task task, gpu_slice slice, mat3 corners) {
     if (any(greaterThanEqual(box.zw - box.xy, ivec2(SMALL_SIDE))) &&
         queue_large(name, gpu_triangle(centers.xy, centers.zw, centers.zw, vec3(0), 0.0), box))
         return;
-    fill_lens_pixels(t, task_source(task), slice, box, ivec2(0), ivec2(1));
+    Source source = task_source(task);
+    for (uint i = 0u; i < SAMPLE_COUNT; i++) {
+        Source own = source_for_sample(source, i);
+        fill_lens_pixels(t, own, args.batch.slices.at[own.to.slice], box, ivec2(0), ivec2(1));
+    }
+}
+
+void draw_without_area(Task task, vec3 from, vec3 to) {
+    Source source = task_source(task);
+    for (uint i = 0u; i < SAMPLE_COUNT; i++) {
+        Source own = source_for_sample(source, i);
+        gpu_slice slice = args.batch.slices.at[own.to.slice];
+        if (has_lens(slice))
+            draw_lens_line(own, args.batch.views.at[slice.view].lens, slice, from, to);
+        else
+            draw_line(own, draw_shape(task.draw.flags) == SHAPE_POINTS, slice, project(slice, from),
+                      project(slice, to));
+    }
 }
 
 void draw_element(uint name) {
@@ -111,13 +131,11 @@ void draw_element(uint name) {
     bool is_triangle = draw_shape(task.draw.flags) == SHAPE_TRIANGLES;
     if (has_lens(slice) && is_triangle)
         draw_lens_triangle(name, task, slice, corners);
-    else if (has_lens(slice))
-        draw_lens_line(task_source(task), args.batch.views.at[slice.view].lens, slice, corners[0], corners[1]);
     else if (is_triangle)
         draw_triangle(name, task, slice,
                       mat3x4(project(slice, corners[0]), project(slice, corners[1]), project(slice, corners[2])));
     else if (TARGET != TARGET_SHADOW)
-        draw_line(task, slice, project(slice, corners[0]), project(slice, corners[1]));
+        draw_without_area(task, corners[0], corners[1]);
 }
 
 void main() {

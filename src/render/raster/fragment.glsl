@@ -5,6 +5,7 @@
 
 #include "render/blend/layers.glsl"
 #include "render/material/maps.glsl"
+#include "render/raster/samples.glsl"
 
 const uint TARGET = VARIANT & TARGET_MASK;
 
@@ -22,6 +23,13 @@ struct Destination {
 Destination destination_of(uint slice_index, uint id) {
     gpu_slice slice = RASTER.batch.slices.at[slice_index];
     return Destination(slice_index, id, slice.first_pixel, slice.size.x, slice.far);
+}
+
+// From a drawn slice's, that of one of the samples that it stands for.
+Destination destination_of_sample(Destination to, uint i) {
+    to.first_pixel += sample_place_step(RASTER.batch.size, to.slice, RASTER.first_drawn, i);
+    to.slice = sample_slice(to.slice, RASTER.first_drawn, i);
+    return to;
 }
 
 // An element on its way there, with what its alpha needs.
@@ -49,6 +57,11 @@ Source source_of(Destination to, uint draw_index) {
     source.uvs = corner_uvs(element);
     source.colors = corner_colors(element);
     for (int i = 0; i < 3; i++) source.colors[i] *= base_color_factor(source.material, instance);
+    return source;
+}
+
+Source source_for_sample(Source source, uint i) {
+    source.to = destination_of_sample(source.to, i);
     return source;
 }
 

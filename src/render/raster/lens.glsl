@@ -24,8 +24,8 @@ vec2 lens_pixel(gpu_lens lens, gpu_slice slice, vec3 direction) {
 }
 
 ivec4 pixels_between(gpu_slice slice, vec2 low, vec2 high) {
-    return ivec4(clamp(ceil(low - 0.52), vec2(0), vec2(slice.size)),
-                 clamp(floor(high - 0.48), vec2(-1), vec2(slice.size - 1u)));
+    const float MARGIN = 0.02 + float(SAMPLE_REACH) / float(PIXEL);
+    return pixels_within(slice.size, vec4(low - MARGIN, high + MARGIN) - 0.5);
 }
 
 // A cone that crosses a pole or the seam takes whole rows.

@@ -28,6 +28,7 @@ typedef struct drawing {
     gpu_raster_args args;
     uint32_t target;
     slice_layout layout;
+    uint32_t sampling; // the RASTER_SAMPLING bits
 } drawing;
 
 void raster_pass_free(tuff_device *device, raster_pass *pass) {
@@ -52,13 +53,13 @@ static tuff_address latest_counters(const raster_pass *pass) {
     return pass->counters.memory.gpu + pass->counters_left * sizeof(gpu_queue_counters);
 }
 
-static uint64_t most_meshlets(const batch *b) {
-    return (uint64_t)b->gpu.slice_count * b->round->most_meshlets;
+static uint64_t most_meshlets(const batch *b, const gpu_raster_args *args) {
+    return (uint64_t)args->drawn_count * b->round->most_meshlets;
 }
 
 // The queues of draws and meshlets have room for all there are, so they cannot fill up.
 static void reserve_queues(recorder *rec, raster_pass *pass, const batch *b, gpu_raster_args *args) {
-    uint64_t draws = (uint64_t)b->gpu.slice_count * b->round->most_draws, meshlets = most_meshlets(b);
+    uint64_t draws = (uint64_t)args->drawn_count * b->round->most_draws, meshlets = most_meshlets(b, args);
     uint64_t large =
         TUFF_MIN(TUFF_MAX(batch_samples(b) / SAMPLES_A_LARGE_TRIANGLE, MIN_LARGE_TRIANGLES), MAX_LARGE_TRIANGLES);
     args->large_capacity = (uint32_t)TUFF_MIN(meshlets * TUFF_MESHLET_ELEMENTS, large);
@@ -82,7 +83,7 @@ static void draw_classes(const drawing *d, uint32_t classes, bool reads_alpha) {
     if (!(args.classes & f->scene->usage.flags)) return;
     uint32_t features =
         frame_features(f) & ((d->target == TARGET_SHADOW ? 0 : FEATURE_LENSES) | (reads_alpha ? MAP_FEATURES : 0));
-    uint32_t variant = d->target | features | (reads_alpha ? RASTER_READS_ALPHA : 0);
+    uint32_t variant = d->target | d->sampling | features | (reads_alpha ? RASTER_READS_ALPHA : 0);
     d->pass->is_clearing = false; // each rasteriser has a barrier before it writes
     if (f->rasteriser == RASTERISER_VERTEX) {
         hardware_draw_vertices(f, d->b, &d->layout, &args, variant);
@@ -100,7 +101,7 @@ static void draw_classes(const drawing *d, uint32_t classes, bool reads_alpha) {
                                               args.layers.window * sizeof(gpu_window_groups)
                                         : args.counters + offsetof(gpu_queue_counters, small_groups);
     if (f->rasteriser == RASTERISER_MESH) {
-        hardware_draw_meshlets(rec, &args, on_gpu, variant, most_meshlets(d->b));
+        hardware_draw_meshlets(rec, &args, on_gpu, variant, most_meshlets(d->b, &args));
         if (args.shapes & f->scene->usage.shapes & SHAPES_WITHOUT_AREA)
             record_indirect(rec, &coarse_kernel, variant, on_gpu, groups + sizeof(uvec4));
         return;
@@ -122,6 +123,18 @@ static void draw_phase(const drawing *d) {
     draw_classes(d, ~CLASS_OPAQUE, d->target < TARGET_LAYER_COUNTS);
 }
 
+static void choose_drawn_slices(drawing *d) {
+    const batch *b = d->b;
+    d->args.first_center = b->round->view_count * b->gpu.samples;
+    d->args.drawn_count = b->gpu.slice_count;
+    if (d->f->rasteriser != RASTERISER_COMPUTE || d->target == TARGET_SHADOW || b->gpu.samples != MULTISAMPLES ||
+        !request_has_standard_samples(d->f->request))
+        return;
+    d->sampling = RASTER_MULTISAMPLES | (b->gpu.slice_count > d->args.first_center ? RASTER_CENTERS : 0);
+    d->args.first_drawn = d->args.first_center;
+    d->args.drawn_count = b->round->view_count;
+}
+
 static void draw(drawing d) {
     const frame *f = d.f;
     gpu_raster_args *args = &d.args;
@@ -131,15 +144,15 @@ static void draw(drawing d) {
     bool is_layered = d.target >= TARGET_LAYER_COUNTS, has_queues = f->rasteriser != RASTERISER_VERTEX;
     args->batch = d.b->gpu;
     args->max_draws = d.b->round->most_draws;
-    args->first_center = d.b->round->view_count * d.b->gpu.samples;
+    choose_drawn_slices(&d);
     args->two_sided_flags = MATERIAL_DOUBLE_SIDED | (is_layered ? MATERIAL_VOLUME : 0);
     args->key_stride = d.target == TARGET_SHADOW ? 1 : 2;
-    args->band_count = has_queues && !is_layered ? cull_band_count(f, d.b) : 1;
+    args->band_count = has_queues && !is_layered ? cull_band_count(f, d.b, args->drawn_count) : 1;
     args->phase = args->band_count > 1 ? PHASE_BAND : f->request->no_culling ? PHASE_UNCULLED : PHASE_ALL;
     if (has_queues) reserve_queues(f->rec, d.pass, d.b, args);
     if (args->band_count > 1) cull_choose_splits(f->rec, &d.pass->cull, args);
     for (; args->band < args->band_count; args->band++) {
-        if (args->band > 0) cull_build_hiz(f->rec, &d.pass->cull, args);
+        if (args->band > 0) cull_build_hiz(f->rec, &d.pass->cull, d.sampling, args);
         draw_phase(&d);
     }
     args->phase = PHASE_IDS;
@@ -156,8 +169,9 @@ static void finish_clearing(const frame *f, raster_pass *pass) {
 // Culling does not touch the target, and so hides the time that this takes.
 static void clear(const frame *f, raster_pass *pass, const batch *b, tuff_address fragments) {
     finish_clearing(f, pass);
-    record_clear(f->rec, fragments, batch_samples(b) * sizeof(uvec2));
-    pass->is_clearing = true;
+    pass->is_clearing = !pass->is_clear;
+    pass->is_clear = false;
+    if (pass->is_clearing) record_clear(f->rec, fragments, batch_samples(b) * sizeof(uvec2));
 }
 
 static void draw_cleared(drawing d) {
@@ -173,7 +187,7 @@ static void draw_visibility(const frame *f, raster_pass *pass, const batch *b, g
 void raster_first_depths(const frame *f, raster_pass *pass, const batch *b, tuff_address fragments) {
     clear(f, pass, b, fragments);
     gpu_raster_args args = {.target = fragments, .classes = UNLAYERED, .shapes = SHAPES_WITH_AREA};
-    draw_cleared((drawing){f, pass, b, args, TARGET_VISIBILITY, {.takes_first_depths = true}});
+    draw_cleared((drawing){f, pass, b, args, TARGET_VISIBILITY, .layout = {.takes_first_depths = true}});
 }
 
 void raster_opaque(const frame *f, raster_pass *pass, const batch *b, tuff_address fragments, uint32_t shapes) {
@@ -202,8 +216,12 @@ void raster_for_rays(const frame *f, raster_pass *pass, const batch *b, tuff_add
 void raster_shadows(const frame *f, raster_pass *pass, const batch *b, const gpu_shadow_maps *maps) {
     finish_clearing(f, pass);
     slice_layout layout = {maps, .first_map = (uint32_t)((b->gpu.slices - maps->slices) / sizeof(gpu_slice))};
-    draw((drawing){
-        f, pass, b, {.target = maps->keys, .classes = ALL_CLASSES, .shapes = SHAPES_WITH_AREA}, TARGET_SHADOW, layout});
+    draw((drawing){f,
+                   pass,
+                   b,
+                   {.target = maps->keys, .classes = ALL_CLASSES, .shapes = SHAPES_WITH_AREA},
+                   TARGET_SHADOW,
+                   .layout = layout});
 }
 
 static void draw_layers(const frame *f, raster_pass *pass, const batch *b, gpu_layers layers, tuff_address opaque,

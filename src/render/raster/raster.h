@@ -10,6 +10,7 @@ typedef struct raster_pass {
     scratch counters, visible_draws, draw_starts, visible_meshlets, coarse_meshlets, large_triangles, mesh_groups;
     uint32_t counters_left; // of those that were cleared together
     bool is_clearing;       // no barrier has followed the clearing of the target yet
+    bool is_clear;          // set by the caller, if the next target needs no clearing
     cull_pass cull;
 } raster_pass;
 

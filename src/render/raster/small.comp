@@ -17,13 +17,8 @@ void advance(inout ivec2 pixel, inout ivec3 edges, ivec4 box, ivec3 step_x, ivec
     pixel = row_ends ? ivec2(box.x, pixel.y + 1) : ivec2(pixel.x + 1, pixel.y);
 }
 
-void fill_small(Task task, Corner a, Corner b, Corner c, float area) {
-    gpu_triangle t = set_up_triangle(task.draw.flags, a, b, c, area);
-    if (is_turned_over(task, t, area)) return;
-
-    Source source = task_source(task);
-    ivec4 box = pixel_box(args.batch.slices.at[task.draw.slice].size, a.at, b.at, c.at);
-    bool orthographic = (task.draw.flags & DRAW_ORTHOGRAPHIC) != 0u;
+void fill_sample(gpu_triangle t, bool orthographic, Source source, uvec2 size) {
+    ivec4 box = triangle_box(size, t);
     float slope = depth_slope(t);
     ivec2 pixel = box.xy, point = pixel * PIXEL + PIXEL / 2;
     ivec3 step_x = edge_steps_x(t) * PIXEL, step_y = edge_steps_y(t) * PIXEL;
@@ -45,31 +40,62 @@ void fill_small(Task task, Corner a, Corner b, Corner c, float area) {
     }
 }
 
+// `samples` has a bit for each that the triangle may cover.
+void fill_small(Task task, Corner a, Corner b, Corner c, float area, uint samples) {
+    gpu_triangle t = set_up_triangle(task.draw.flags, a, b, c, area);
+    if (is_turned_over(task, t, area)) return;
+    Source source = task_source(task);
+    uvec2 size = args.batch.slices.at[task.draw.slice].size;
+    do {
+        uint i = uint(findLSB(samples));
+        fill_sample(triangle_for_sample(t, i), (task.draw.flags & DRAW_ORTHOGRAPHIC) != 0u,
+                    source_for_sample(source, i), size);
+    } while (IS_MULTISAMPLED && (samples &= samples - 1u) != 0u);
+}
+
 // The column and row of the next sample, right and down. A triangle whose corners agree in either covers none: the
-// top-left rule leaves out a sample that it only touches there. Corners that need clipping agree with no other.
-uint cell_of(Corner corner, uint vertex) {
-    uvec2 cell = uvec2((corner.at + (PIXEL / 2 - 1 + 16384 * PIXEL)) >> SUBPIXEL_BITS);
+// top-left rule leaves out a sample that it only touches there.
+ivec2 cell_of(ivec2 at) {
+    return (at + (PIXEL / 2 - 1)) >> SUBPIXEL_BITS;
+}
+
+// Corners that need clipping agree with no other.
+uint packed_cell(Corner corner, uint vertex) {
+    uvec2 cell = uvec2(cell_of(corner.at) + 16384);
     return corner.at.x == NEEDS_CLIPPING ? 0xff00ff00u + vertex * 0x10001u : cell.x | cell.y << 16;
 }
 
+uint samples_between(ivec4 bounds) {
+    uint samples = 0u;
+    [[unroll]] for (uint i = 0u; i < SAMPLE_COUNT; i++)
+        samples |= uint(all(notEqual(cell_of(bounds.xy - sample_offset(i)), cell_of(bounds.zw - sample_offset(i)))))
+                   << i;
+    return samples;
+}
+
 // Most small triangles cover no sample or face away, and end here.
-void draw_triangle(uint place, uint set, uint flags, uint corner_bytes) {
+void draw_triangle(uint place, uint samples, uint set, uint flags, uint corner_bytes) {
     uvec3 local = uvec3(corner_bytes) >> uvec3(0, 8, 16) & 255u;
-    uint differences = (cells[set][local.x] ^ cells[set][local.y]) | (cells[set][local.x] ^ cells[set][local.z]);
-    if ((differences & 0xffffu) == 0u || differences <= 0xffffu) return;
+    if (!IS_MULTISAMPLED) {
+        uint differences = (cells[set][local.x] ^ cells[set][local.y]) | (cells[set][local.x] ^ cells[set][local.z]);
+        if ((differences & 0xffffu) == 0u || differences <= 0xffffu) return;
+    }
     Corner a = corners[set][local.x], b = corners[set][local.y], c = corners[set][local.z];
     if (needs_clipping(a, b, c) || !is_small(a, b, c)) {
         // Storing layers goes by the queues that counting them left.
-        if (TARGET != TARGET_LAYERS && atomicExchange(passed_on[set], place) != place)
+        if (TARGET != TARGET_LAYERS && (samples & 1u) != 0u && atomicExchange(passed_on[set], place) != place)
             queue_coarse_meshlet(QueueCounters(args.counters), Words(args.coarse_meshlets), place);
         return;
     }
     int area = edge(a.at, b.at, c.at);
     if (area == 0 || is_culled_by_facing(flags, area > 0)) return;
-    fill_small(task_of(place << ELEMENT_BITS | gl_LocalInvocationID.x), a, b, c, float(area));
+    if (IS_MULTISAMPLED) samples &= samples_between(bounds_of(a.at, b.at, c.at));
+    if (samples != 0u)
+        fill_small(task_of(place << ELEMENT_BITS | gl_LocalInvocationID.x), a, b, c, float(area), samples);
 }
 
-void draw_meshlet(uint place, uint set) {
+// `samples` has a bit for each that this group draws.
+void draw_meshlet(uint place, uint samples, uint set) {
     gpu_visible_meshlet meshlet = args.visible_meshlets.at[place];
     gpu_visible_draw draw = args.visible_draws.at[meshlet.visible_draw & COUNTED_MASK];
     gpu_slice slice = args.batch.slices.at[draw.slice];
@@ -81,20 +107,24 @@ void draw_meshlet(uint place, uint set) {
     if (i <= last_vertex) {
         Corner corner = snap_if_inside(slice, project(slice, draw_to_view(draw, position)));
         corners[set][i] = corner;
-        cells[set][i] = cell_of(corner, i);
+        if (!IS_MULTISAMPLED) cells[set][i] = packed_cell(corner, i);
     }
     barrier();
     if (i <= last_element && draw_shape(draw.flags) == SHAPE_TRIANGLES && !draw_has_lens(draw.flags))
-        draw_triangle(place, set, draw.flags, corner_bytes);
+        draw_triangle(place, samples, set, draw.flags, corner_bytes);
 }
 
 void main() {
-    uint place = gl_WorkGroupID.x, count = args.counters.at[0].meshlet_count, set = 0u;
+    uint task = gl_WorkGroupID.x, count = args.counters.at[0].meshlet_count, set = 0u;
     if (gl_GlobalInvocationID.x == 0u && TARGET != TARGET_LAYERS) args.batch.report.at[0].meshlets += uint64_t(count);
-    if (place >= count) return;
+    // With few meshlets the slowest thread sets the time, so each sample gets a group. The pixels are the same.
+    bool splits = IS_MULTISAMPLED && count < MAX_QUEUE_GROUPS;
+    uint task_count = splits ? SAMPLE_COUNT * count : count;
+    if (task >= task_count) return;
     if (gl_LocalInvocationID.x < 2u) passed_on[gl_LocalInvocationID.x] = NO_INDEX;
     do {
-        draw_meshlet(place, set);
+        draw_meshlet(splits ? task / SAMPLE_COUNT : task,
+                     splits ? 1u << task % SAMPLE_COUNT : (1u << SAMPLE_COUNT) - 1u, set);
         set ^= 1u;
-    } while ((place += gl_NumWorkGroups.x) < count);
+    } while ((task += gl_NumWorkGroups.x) < task_count);
 }

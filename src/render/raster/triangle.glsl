@@ -10,7 +10,6 @@ KERNEL_ARGS(gpu_raster_args);
 #include "render/cull/cull.glsl"
 #include "render/raster/fragment.glsl"
 
-const int SUBPIXEL_BITS = 8, PIXEL = 1 << SUBPIXEL_BITS;
 const int SMALL_SIDE = 16; // the widest triangle that one thread fills
 const int TILE_SIDE = 32;
 
@@ -57,14 +56,28 @@ bool is_small(Corner a, Corner b, Corner c) {
     return all(lessThanEqual(max(a.at, max(b.at, c.at)) - min(a.at, min(b.at, c.at)), ivec2(SMALL_SIDE * PIXEL)));
 }
 
-// The first and last pixels of an image whose samples lie in the box of three points.
-ivec4 pixel_box(uvec2 size, ivec2 a, ivec2 b, ivec2 c) {
-    return ivec4(max((min(a, min(b, c)) + (PIXEL / 2 - 1)) >> SUBPIXEL_BITS, 0),
-                 min((max(a, max(b, c)) - PIXEL / 2) >> SUBPIXEL_BITS, ivec2(size) - 1));
+ivec4 bounds_of(ivec2 a, ivec2 b, ivec2 c) {
+    return ivec4(min(a, min(b, c)), max(a, max(b, c)));
 }
 
-bool is_empty(ivec4 box) {
-    return box.x > box.z || box.y > box.w;
+// The first and last pixels of an image whose centres lie within bounds in 1/256 pixels.
+ivec4 pixel_box(uvec2 size, ivec4 bounds) {
+    return ivec4(max((bounds.xy + (PIXEL / 2 - 1)) >> SUBPIXEL_BITS, 0),
+                 min((bounds.zw - PIXEL / 2) >> SUBPIXEL_BITS, ivec2(size) - 1));
+}
+
+// Those with any sample there.
+ivec4 box_of_all_samples(uvec2 size, ivec4 bounds) {
+    return pixel_box(size, bounds + ivec2(-SAMPLE_REACH, SAMPLE_REACH).xxyy);
+}
+
+// Moved so that the pixels' centres take the place of their sample `i`.
+gpu_triangle triangle_for_sample(gpu_triangle t, uint i) {
+    return gpu_triangle(t.a - sample_offset(i), t.b - sample_offset(i), t.c - sample_offset(i), t.slopes, t.base);
+}
+
+ivec4 triangle_box(uvec2 size, gpu_triangle t) {
+    return pixel_box(size, bounds_of(t.a, t.b, t.c));
 }
 
 // Positive for p to the right of a -> b on screen. 32 bits are enough for small triangles.
@@ -176,6 +189,7 @@ ivec4 tile_pixels(ivec4 box, uint tile) {
 }
 
 uint tile_count(ivec4 box) {
+    if (IS_MULTISAMPLED && is_empty(box)) return 0u;
     uvec2 tiles = uvec2(box.zw - box.xy) / uint(TILE_SIDE) + 1u;
     return tiles.x * tiles.y;
 }
@@ -201,10 +215,21 @@ Tile set_up_tile(gpu_triangle t, bool orthographic, ivec4 pixels) {
     return Tile(first, last, inside, step_x, step_y, vec3(start), t.slopes, t.base, depth_slope(t), orthographic);
 }
 
-// Fills every `stride`th pixel of a tile, starting `offset` into it.
+// The columns between which a row's edge functions may all be positive. `per_step` is the inverse of their steps.
+ivec2 row_span(Tile tile, int y, vec3 per_step) {
+    vec3 crossings = -vec3(tile.inside + tile.step_y * y) * per_step;
+    float first = largest(mix(vec3(0), crossings, greaterThan(tile.step_x, ivec3(0))));
+    float last = smallest(mix(vec3(TILE_SIDE), crossings, lessThan(tile.step_x, ivec3(0))));
+    ivec2 span = ivec2(clamp(vec2(first + 1.99, last + 1.01), 0.0, float(2 * TILE_SIDE))) - 1;
+    return ivec2(max(span.x, 0), min(span.y, tile.last.x));
+}
+
+// Fills every `stride`th pixel of a tile's rows, starting `offset` into them.
 void fill_tile(Tile tile, Source source, ivec2 offset, ivec2 stride) {
+    vec3 per_step = 1.0 / vec3(tile.step_x);
     for (int y = offset.y; y <= tile.last.y; y += stride.y) {
-        for (int x = offset.x; x <= tile.last.x; x += stride.x) {
+        ivec2 span = row_span(tile, y, per_step);
+        for (int x = span.x + offset.x; x <= span.y; x += stride.x) {
             ivec3 change = tile.step_x * x + tile.step_y * y, edges = tile.inside + change;
             if ((edges.x | edges.y | edges.z) < 0) continue;
             vec3 weights = max(tile.start + vec3(change) * float(PIXEL), 0.0);

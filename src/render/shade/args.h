@@ -19,8 +19,6 @@ SHARED_STRUCT(gpu_lighting) {
 #define SHADE_MULTISAMPLES (1u << 15) // see parts.glsl
 #define SHADE_ONE_SAMPLE (1u << 16)
 
-#define MULTISAMPLES 4u // the count that every device has, and with a known pattern
-
 SHARED_STRUCT(gpu_shade_args) {
     gpu_batch batch;
     gpu_output to;
@@ -29,8 +27,9 @@ SHARED_STRUCT(gpu_shade_args) {
     Vec4s colors; // for each sample of the pixels that are not finished
     gpu_aov_targets aovs;
     gpu_layers layers;
-    gpu_blur backdrop;             // the opaque colours, where layers refract
-    uint group_width_log2, unused; // rows suit writes to the host, and squares the caches
+    gpu_blur backdrop;     // the opaque colours, where layers refract
+    uint group_width_log2; // rows suit writes to the host, and squares the caches
+    uint wipes;            // it leaves the fragments zero
 };
 
 SHARED_STRUCT(gpu_light_tile_args) {

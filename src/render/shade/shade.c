@@ -13,11 +13,10 @@ static const kernel shade_kernel = SCALARIZED_KERNEL("shade", shade);
 static const kernel pixels_kernel = SCALARIZED_KERNEL("shade and resolve", shade);
 static const kernel tiles_kernel = KERNEL("light tiles", light_tiles);
 
-enum { MOST_UNTILED_LIGHTS = 8, MAX_MULTISAMPLED_PIXELS = 1 << 23 };
+enum { MOST_UNTILED_LIGHTS = 8 };
 
 bool shade_multisamples(const tuff_request *request) {
-    return request->samples == MULTISAMPLES && request->mode <= TUFF_MODE_FORWARD && !request->temporal &&
-           request->width * request->height <= MAX_MULTISAMPLED_PIXELS;
+    return request_has_standard_samples(request) && !mode_is_traced(request->mode);
 }
 
 void shade_sort_lights(const frame *f, shade_pass *pass, const batch *b, gpu_lighting *lighting) {

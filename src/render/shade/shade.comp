@@ -63,6 +63,7 @@ void main() {
         vec4 color = !has_feature(SHADE_MULTISAMPLES) ? shade_sample(first + i, pixel, place)
                      : (present >> i & 1u) != 0u      ? shaded_sample(i)
                                                       : vec4(0);
+        if (args.wipes != 0u && color.a > 0.0) args.visibility.at[place] = uvec2(0);
         opaque += color;
         if (finishes)
             sum += finished_sample(first + i, pixel, color);

@@ -7,8 +7,9 @@
 static const kernel aim_kernel = KERNEL("aim shadow maps", aim_shadows);
 static const kernel clear_kernel = KERNEL("clear shadow maps", clear_shadows);
 
-// Each thread of the clearing kernel takes about this many texels.
-enum { CLEARED_TEXELS = 64 };
+// Each thread of the clearing kernel takes about this many texels. Most cascades are unused, and even idle groups take
+// time.
+enum { CLEARED_TEXELS = 512 };
 
 static gpu_batch batch_of(const frame *f, const view_round *round, tuff_address slices, uint32_t count) {
     return (gpu_batch){.scene = f->placed.tables,

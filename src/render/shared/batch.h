@@ -64,6 +64,8 @@ SHARED_STRUCT(gpu_report) {
 SHARED_POINTER(Report, gpu_report, 16);
 #define REPORT_WORDS 8u
 
+#define MULTISAMPLES 4u // the count that every device has, and with a known pattern
+
 // The slices of views are equally sized and in view order, and each view has `samples` of them.
 SHARED_STRUCT(gpu_batch) {
     gpu_scene scene;

@@ -41,13 +41,13 @@ SHARED_STRUCT(gpu_view_args) {
     uint item_count, unused; // in the caller's arrays
 };
 
-// Each view gets a slice for each offset. With `adds_centers`, one more for each view follows all of those.
+// Each view gets a slice for each offset. One more for each view, through its pixels' centres, follows all of those.
 SHARED_STRUCT(gpu_slice_args) {
     Views views;
     Slices slices;
     ReadVec2s offsets;
     Vec3s rays;
-    uint first_view, view_count, samples, adds_centers;
+    uint first_view, view_count, samples, unused;
 };
 
 #endif

@@ -9,7 +9,7 @@ layout(local_size_x = GROUP_SIZE) in;
 
 void main() {
     uint sample_slices = args.view_count * args.samples, samples = max(args.samples, 1u);
-    FOR_EACH_THREAD(i, sample_slices + args.view_count * args.adds_centers) {
+    FOR_EACH_THREAD(i, sample_slices + args.view_count) {
         bool is_center = i >= sample_slices;
         gpu_slice slice = args.views.at[args.first_view + (is_center ? i - sample_slices : i / samples)].slice;
         slice.center -= args.offsets.at[is_center ? args.samples : i % samples];

@@ -124,12 +124,13 @@ void views_forget(views_pass *pass) {
 }
 
 batch views_record_batch(const frame *f, views_pass *pass, const view_round *round, uint32_t first_sample,
-                         uint32_t samples, bool adds_centers) {
+                         uint32_t samples, bool fills_centers) {
     recorder *rec = f->rec;
     const tuff_request *r = f->request;
-    uint32_t slice_count = round->view_count * (samples + adds_centers);
-    uint64_t sample_count = (uint64_t)slice_count * r->width * r->height;
-    recorder_expect(rec, sample_count + 16 * round->meshlets * (samples + adds_centers));
+    uint32_t slice_count = round->view_count * (samples + 1),
+             filled_count = round->view_count * (samples + fills_centers);
+    uint64_t sample_count = (uint64_t)filled_count * r->width * r->height;
+    recorder_expect(rec, sample_count + 16 * round->meshlets * (samples + fills_centers));
 
     tuff_memory offsets = tuff_cmd_alloc(rec->cmd, (samples + 1) * sizeof(vec2));
     for (size_t i = 0; offsets.cpu && i <= samples; i++) {
@@ -139,15 +140,14 @@ batch views_record_batch(const frame *f, views_pass *pass, const view_round *rou
     gpu_slice_args args = {
         f->views.current,  scratch_reserve(rec, &pass->slices, "slices", slice_count * sizeof(gpu_slice)),
         offsets.gpu,       .first_view = round->first_view,
-        round->view_count, samples,
-        adds_centers};
+        round->view_count, samples};
     if (pass->cameras.has_lenses)
         args.rays = scratch_reserve(rec, &pass->rays, "lens rays", sample_count * sizeof(vec3));
     tuff_address on_gpu = RECORD_ARGS(rec, args);
     record_row_overlapped(rec, &slices_kernel, 0, on_gpu, slice_count);
     if (args.rays) {
         record_barrier(rec);
-        record_pixels(rec, &rays_kernel, FEATURE_LENSES, on_gpu, (uvec2){r->width, r->height}, slice_count);
+        record_pixels(rec, &rays_kernel, FEATURE_LENSES, on_gpu, (uvec2){r->width, r->height}, filled_count);
     }
     return (batch){.gpu = {.scene = f->placed.tables,
                            .views = f->views.current,

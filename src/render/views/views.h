@@ -41,12 +41,13 @@ void views_finish(views_pass *pass, const frame_views *views, const tuff_request
 // The next request has no views before it.
 void views_forget(views_pass *pass);
 
-// Makes the slices of some samples of a round's views, which replace those of the batch before. With `adds_centers`, a
-// slice through each view's pixel centres follows them; without any `samples` those are the batch. No barrier follows.
+// Makes the slices of some samples of a round's views, which replace those of the batch before. A slice through each
+// view's pixel centres follows them; without any `samples` those are the batch. `fills_centers` says that these will
+// get pixels too. No barrier follows.
 batch views_record_batch(const frame *f, views_pass *pass, const view_round *round, uint32_t first_sample,
-                         uint32_t samples, bool adds_centers);
+                         uint32_t samples, bool fills_centers);
 
-// The slices that `adds_centers` has added to a batch.
+// The slices through the pixels' centres that follow a batch.
 batch batch_of_centers(const batch *b);
 
 #endif
