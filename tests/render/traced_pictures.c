@@ -202,6 +202,24 @@ static void the_filter_lowers_the_error_at_any_number_of_samples(void **state) {
     }
 }
 
+// A red and a green sun each reach one half of the floor, so only the hue changes where those meet.
+static void the_filter_keeps_hues_of_equal_brightness_apart(void **state) {
+    stage *s = begin(state, 64);
+    add_square(s, lambertian(1), (vec3d){0}, 2);
+    for (int side = -1; side <= 1; side += 2) {
+        model_add_light(&s->model, &(tuff_light){.color = {side < 0, side > 0, 0},
+                                                 .intensity = (float)(TUFF_PI * sqrt(2)),
+                                                 .direction = {side, 0, -1}});
+        add_square(s, lambertian(0), (vec3d){-side * 6.5, 0, 5}, 1.5);
+    }
+    s->request.denoiser = TUFF_DENOISE_ATROUS;
+    stage_render(s);
+    for (uint32_t y = 0; y < 64; y++) {
+        assert_values(color_at(s, 31, y), 0.01, 1, 0, 0, 1);
+        assert_values(color_at(s, 32, y), 0.01, 0, 1, 0, 1);
+    }
+}
+
 // A tiny, bright highlight on a dark ball. Without a sky there is no noise, so the filter has nothing to spread.
 static void a_filtered_highlight_stays_one_spot(void **state) {
     stage *s = begin(state, 4);
@@ -314,6 +332,7 @@ int main(void) {
         ON_PATH(converged_pixels_stop_early_unless_samples_are_given, path),
         ON_PATH(skipping_the_background_loses_nothing, path),
         ON_PATH(the_filter_lowers_the_error_at_any_number_of_samples, path),
+        ON_PATH(the_filter_keeps_hues_of_equal_brightness_apart, path),
         ON_PATH(a_filtered_highlight_stays_one_spot, hybrid),
         ON_PATH(a_filtered_veil_is_even, hybrid),
         ON_PATH(filtered_layers_add_up, hybrid),

@@ -1,6 +1,6 @@
 #version 460
 // One pass of the edge-stopping a-trous filter (Schied et al. 2017). Differences that the noise cannot explain are
-// kept.
+// kept, in hue as in brightness.
 #include "render/denoise/filter.glsl"
 
 const float DEVIATIONS = 3.0;
@@ -34,7 +34,7 @@ void main() {
                 // Two pixels weigh each other alike, so that a bright one gives its neighbours what it loses itself.
                 vec4 value = args.source.of[signal].at[other], center = centers[signal];
                 float gap =
-                    abs(dot(channels[signal], value.rgb - center.rgb)) * inversesqrt(max(value.w + center.w, 1e-36));
+                    dot(channels[signal], abs(value.rgb - center.rgb)) * inversesqrt(max(value.w + center.w, 1e-36));
                 float weight = min(value.w, center.w) >= 0.0 ? spline * exp(likeness - gap / DEVIATIONS) : 0.0;
                 sums[signal] += value * vec4(vec3(weight), square(weight));
                 totals[signal] += weight;

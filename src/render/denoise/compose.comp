@@ -11,7 +11,7 @@ vec3 checked(uint signal, ivec2 pixel) {
         uint place = nearest_place(pixel + neighbor(i));
         vec4 noisy = args.noisy.of[signal].at[place];
         noise += max(noisy.w, 0.0);
-        change += square(min(abs(dot(channels, noisy.rgb - args.source.of[signal].at[place].rgb)), 1e15));
+        change += square(min(dot(channels, abs(noisy.rgb - args.source.of[signal].at[place].rgb)), 1e15));
     }
     uint place = place_of(pixel);
     return mix(args.source.of[signal].at[place].rgb, args.noisy.of[signal].at[place].rgb,
