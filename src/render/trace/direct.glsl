@@ -130,11 +130,11 @@ LightSample sample_area_light(vec3 position) {
     return sample_emitter(position, vec3(random.xy, rescaled(random.z, to_sky, 1.0 - to_sky)));
 }
 
-// The MIS weight of a material's sample, by Veach's power heuristic. `material_pdf` is 0 where lights could not have
+// The MIS weight of a material's sample, by Veach's balance heuristic. `material_pdf` is 0 where lights could not have
 // been sampled.
 float material_mis_weight(float material_pdf, float light_pdf) {
     if (material_pdf == 0.0 || light_pdf == 0.0 || args.sampling == SAMPLING_MATERIALS) return 1.0;
-    return args.sampling == SAMPLING_LIGHTS ? 0.0 : 1.0 / (1.0 + square(min(light_pdf / material_pdf, 1e18)));
+    return args.sampling == SAMPLING_LIGHTS ? 0.0 : 1.0 / (1.0 + min(light_pdf / material_pdf, 1e18));
 }
 
 #endif

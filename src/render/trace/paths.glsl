@@ -59,7 +59,7 @@ Tlases own_tlas() {
 }
 
 // What each pair of a wave's random numbers is for. Layers take those from the last on.
-const uint USE_LOBE = 0u, USE_DIRECTION = 1u, USE_LAMP = 2u, USE_SPREAD = 3u, USE_AREA = 4u, USE_CHOICES = 5u,
+const uint USE_FATE = 0u, USE_DIRECTION = 1u, USE_LAMP = 2u, USE_SPREAD = 3u, USE_AREA = 4u, USE_CHOICES = 5u,
            USE_APERTURE = 6u, USE_LAYERS = 16u;
 
 // A pixel's samples are one low-discrepancy sequence for each `use` in each wave. The view plays no part, so that it

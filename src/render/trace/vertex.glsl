@@ -207,8 +207,9 @@ uint single_channel(inout Path path) {
 // Gives the path its next ray. A direction that shading normals send to the wrong side of the face is mirrored in it,
 // so that no energy is lost.
 void scatter(inout Path path, Vertex v, float choice) {
-    uint lobe = choose_of_four(v.lobes, choice);
+    // One point gives the lobe and the direction, so that each lobe's directions stay evenly spread.
     vec2 random = random_pair(USE_DIRECTION);
+    uint lobe = choose_of_four(v.lobes, random.x);
     bool crosses = false;
     if (has_feature(FEATURE_TRANSMISSION) && lobe == LOBE_TRANSMISSION) {
         if (has_feature(FEATURE_DISPERSION) && v.material.dispersion > 0.0 && v.material.thickness > 0.0)
@@ -299,12 +300,12 @@ bool advance(inout Path path, RayHit hit, bool is_first) {
     // On a mirror, whose guides are still sought, a light's sample would add noise and nothing else.
     bool samples_areas = args.sampling != SAMPLING_MATERIALS && (path.state & PATH_SEEKS_GUIDES) == 0u;
     if (samples_areas) light_by_area(path, v);
-    vec2 lobe_and_fate = random_pair(USE_LOBE);
-    scatter(path, v, lobe_and_fate.x);
+    vec2 choice_and_fate = random_pair(USE_FATE);
+    scatter(path, v, choice_and_fate.x);
     if (!samples_areas) path.pdf = 0.0;
 
     float survival = survival_probability(path);
-    if (!is_sound(path.weight) || lobe_and_fate.y >= survival) return false;
+    if (!is_sound(path.weight) || choice_and_fate.y >= survival) return false;
     path.weight /= survival;
     return true;
 }
