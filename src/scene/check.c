@@ -161,8 +161,7 @@ static tuff_status check_material_in(const tuff_scene *scene, const tuff_materia
 
 static tuff_status check_attribute(scan_memory *memory, const char *name, const float *values, size_t width,
                                    uint32_t vertex_count) {
-    if (!values || largest_value(memory, values, width * vertex_count, VALUE_FLOAT) == 0)
-        return TUFF_OK;
+    if (!values || largest_value(memory, values, width * vertex_count, VALUE_FLOAT) == 0) return TUFF_OK;
     size_t at = 0;
     while (isfinite(values[at])) at++;
     return TUFF_FAIL(TUFF_ERROR_DATA, "%s are not finite at vertex %zu", name, at / width);
