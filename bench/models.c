@@ -105,10 +105,10 @@ static tuff_status mode_case(stage *s, const model_case *c, const char *path) {
     stage_use_defaults(s);
     s->request.mode = c->mode;
     if (c->mode == TUFF_MODE_PATH) return time_paths(s);
-    if (c->mode != TUFF_MODE_REALTIME) return stage_time_frames(s, "close", 0, 0);
+    if (c->mode != TUFF_MODE_REALTIME) return stage_time_frames(s, "close", c->mode == TUFF_MODE_HYBRID ? 8 : 0, 0);
     s->request.temporal = true;
     s->animate = orbit;
-    return stage_time_frames(s, "orbiting", 1000.0 / 60, 0);
+    return stage_time_frames(s, "orbiting", 4, 0);
 }
 
 static tuff_status views_case(stage *s, const model_case *c, const char *path) {

@@ -1,4 +1,4 @@
-// Scenes of kinds that the goals leave out, each timed plainly and with every default on.
+// Scenes of many kinds, each timed plainly and with every default on.
 #include "stage.h"
 
 static const vec3d SUN = {0.4, -0.8, -0.45}, UP = {0, 1, 0};
@@ -7,6 +7,7 @@ typedef struct wide_case {
     const char *name;
     void (*build)(stage *s, uint32_t count);
     uint32_t count, tiny_count;
+    double plain_goal, defaults_goal;
 } wide_case;
 
 static double between(model *m, double low, double high) {
@@ -222,18 +223,18 @@ static tuff_status run_wide(stage *s, const void *argument) {
     c->build(s, s->tiny ? c->tiny_count : c->count);
     s->camera = (tuff_camera){.eye = {0.5, 8, 13}, .target = {0, 0, 1.5}};
     TUFF_TRY(stage_open(s));
-    TUFF_TRY(stage_time_frames(s, "plain", 0, 0));
+    TUFF_TRY(stage_time_frames(s, "plain", c->plain_goal, 0));
     stage_use_defaults(s);
-    return stage_time_frames(s, "defaults", 0, 0);
+    return stage_time_frames(s, "defaults", c->defaults_goal, 0);
 }
 
 void bench_wide(bench *b) {
     static const wide_case cases[] = {
-        {"wide/rocks-1M", build_rocks, 1000000, 2000},      {"wide/rocks-10M", build_rocks, 10000000, 4000},
-        {"wide/materials-4096", build_materials, 4096, 12}, {"wide/textures-4K", build_textures, 4096, 32},
-        {"wide/foliage-50k", build_foliage, 50000, 200},    {"wide/lights-512", build_lights, 512, 2},
-        {"wide/transparency-8", build_transparency, 8, 2},  {"wide/transparency-64", build_transparency, 64, 20},
-        {"wide/crowd-1000", build_crowd, 1000, 3},
+        {"wide/rocks-1M", build_rocks, 1000000, .tiny_count = 2000},      {"wide/rocks-10M", build_rocks, 10000000, .tiny_count = 4000},
+        {"wide/materials-4096", build_materials, 4096, .tiny_count = 12}, {"wide/textures-4K", build_textures, 4096, .tiny_count = 32},
+        {"wide/foliage-50k", build_foliage, 50000, .tiny_count = 200},    {"wide/lights-512", build_lights, 512, .tiny_count = 2},
+        {"wide/transparency-8", build_transparency, 8, .tiny_count = 2, .defaults_goal = 4},  {"wide/transparency-64", build_transparency, 64, .tiny_count = 20},
+        {"wide/crowd-1000", build_crowd, 1000, .tiny_count = 3, .plain_goal = 0.6},
     };
     for (size_t i = 0; i < TUFF_COUNT(cases); i++) stage_case(b, cases[i].name, run_wide, &cases[i]);
 }

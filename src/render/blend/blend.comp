@@ -199,7 +199,7 @@ void blend_pixels() {
     for (uint i = 0u; i < SAMPLES; i++) {
         vec4 color = (present >> i & 1u) == 0u ? opaque_at(first + i, pixel) : SAMPLES > 1u ? shaded_sample(i) : alone;
         if (has_feature(SHADE_FINISHES))
-            sum += finished_sample(first + i, pixel, color);
+            sum += finished_sample(args.batch, args.to, first + i, pixel, color);
         else
             args.colors.at[pixel_index(args.batch.size, first + i, pixel)] = color;
     }

@@ -10,8 +10,11 @@ float ground_shadow(gpu_output to, uint place) {
     return is_null(to.ground) ? 0.0 : to.ground.at[place];
 }
 
-// Outside a lens's image there is only black.
-vec4 over_environment(gpu_batch batch, gpu_output to, gpu_slice slice, uvec2 pixel, vec4 color) {
+// A sample as it counts towards its finished pixel: over the environment, if that is the background. Outside a lens's
+// image there is only black.
+vec4 finished_sample(gpu_batch batch, gpu_output to, uint slice_index, uvec2 pixel, vec4 color) {
+    if (to.shows_environment == 0u || color.a == 1.0) return color;
+    gpu_slice slice = batch.slices.at[slice_index];
     vec3 direction = ray_direction(slice, pixel);
     if (direction == vec3(0)) return vec4(color.rgb, 1);
     float uncovered = (1.0 - color.a) *

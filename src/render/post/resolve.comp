@@ -11,13 +11,9 @@ void resolve(uint place) {
     uint pixel_count = args.batch.size.x * args.batch.size.y, view = place / pixel_count, offset = place % pixel_count;
     // In sample order, so that the sum does not depend on how the samples were split into rounds.
     precise vec4 sum = is_null(args.earlier_sums) ? vec4(0) : args.earlier_sums.at[place];
-    for (uint slice = view * args.batch.samples; slice < (view + 1u) * args.batch.samples; slice++) {
-        vec4 color = args.colors.at[slice * pixel_count + offset];
-        if (args.to.shows_environment != 0u && color.a < 1.0)
-            color = over_environment(args.batch, args.to, args.batch.slices.at[slice],
-                                     uvec2(offset % args.batch.size.x, offset / args.batch.size.x), color);
-        sum += color;
-    }
+    uvec2 pixel = uvec2(offset % args.batch.size.x, offset / args.batch.size.x);
+    for (uint slice = view * args.batch.samples; slice < (view + 1u) * args.batch.samples; slice++)
+        sum += finished_sample(args.batch, args.to, slice, pixel, args.colors.at[slice * pixel_count + offset]);
     write_output(args.to, place, mean_of(sum, args.weight));
 }
 

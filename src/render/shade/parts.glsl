@@ -103,10 +103,4 @@ vec4 shaded_sample(uint i) {
     return sample_colors[i * GROUP_SIZE + gl_LocalInvocationID.x];
 }
 
-// A sample as it counts towards its finished pixel.
-vec4 finished_sample(uint slice, uvec2 pixel, vec4 color) {
-    if (args.to.shows_environment == 0u || color.a == 1.0) return color;
-    return over_environment(args.batch, args.to, args.batch.slices.at[slice], pixel, color);
-}
-
 #endif

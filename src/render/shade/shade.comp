@@ -66,7 +66,7 @@ void main() {
         if (args.wipes != 0u && color.a > 0.0) args.visibility.at[place] = uvec2(0);
         opaque += color;
         if (finishes)
-            sum += finished_sample(first + i, pixel, color);
+            sum += finished_sample(args.batch, args.to, first + i, pixel, color);
         else
             args.colors.at[place] = color;
     } while (++i < samples);

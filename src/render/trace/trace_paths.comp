@@ -28,10 +28,7 @@ RayHit trace_camera_ray() {
     if (hit.draw != NO_INDEX)
         report_shown(args.batch, own.view);
     else
-        start_sample(args.to.shows_environment != 0u
-                         ? over_environment(args.batch, args.to, OWN_SLICE, own.pixel, vec4(0))
-                         : vec4(0),
-                     0.0, vec4(0));
+        start_sample(finished_sample(args.batch, args.to, own.slice, own.pixel, vec4(0)), 0.0, vec4(0));
     return hit;
 }
 
