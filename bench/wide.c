@@ -230,10 +230,14 @@ static tuff_status run_wide(stage *s, const void *argument) {
 
 void bench_wide(bench *b) {
     static const wide_case cases[] = {
-        {"wide/rocks-1M", build_rocks, 1000000, .tiny_count = 2000},      {"wide/rocks-10M", build_rocks, 10000000, .tiny_count = 4000},
-        {"wide/materials-4096", build_materials, 4096, .tiny_count = 12}, {"wide/textures-4K", build_textures, 4096, .tiny_count = 32},
-        {"wide/foliage-50k", build_foliage, 50000, .tiny_count = 200},    {"wide/lights-512", build_lights, 512, .tiny_count = 2},
-        {"wide/transparency-8", build_transparency, 8, .tiny_count = 2, .defaults_goal = 4},  {"wide/transparency-64", build_transparency, 64, .tiny_count = 20},
+        {"wide/rocks-1M", build_rocks, 1000000, .tiny_count = 2000},
+        {"wide/rocks-10M", build_rocks, 10000000, .tiny_count = 4000},
+        {"wide/materials-4096", build_materials, 4096, .tiny_count = 12},
+        {"wide/textures-4K", build_textures, 4096, .tiny_count = 32},
+        {"wide/foliage-50k", build_foliage, 50000, .tiny_count = 200},
+        {"wide/lights-512", build_lights, 512, .tiny_count = 2},
+        {"wide/transparency-8", build_transparency, 8, .tiny_count = 2, .defaults_goal = 4},
+        {"wide/transparency-64", build_transparency, 64, .tiny_count = 20},
         {"wide/crowd-1000", build_crowd, 1000, .tiny_count = 3, .plain_goal = 0.6},
     };
     for (size_t i = 0; i < TUFF_COUNT(cases); i++) stage_case(b, cases[i].name, run_wide, &cases[i]);

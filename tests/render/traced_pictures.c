@@ -220,6 +220,23 @@ static void the_filter_keeps_hues_of_equal_brightness_apart(void **state) {
     }
 }
 
+// A tiny lamp behind the eye glows in a nearly perfect mirror. Few of the mirror's own rays would find it.
+static void many_samples_find_a_glint_as_well_with_the_filter(void **state) {
+    stage *s = begin(state, 64);
+    tuff_material mirror = model_plastic(NULL, 1, 1, 1, 0.095f), lamp = lambertian(0);
+    mirror.metallic = 1;
+    lamp.emissive[0] = 100;
+    lamp.double_sided = true;
+    add_square(s, mirror, (vec3d){0}, 2);
+    add_square(s, lamp, (vec3d){0, 0, 100}, 0.1);
+    s->request.denoiser = TUFF_DENOISE_ATROUS;
+    stage_render(s);
+    // GGX has the peak 1 / (pi alpha^2), and is near it throughout the middle of the picture.
+    double peak = 100 * 0.04 / (100 * 100) / (4 * TUFF_PI * pow(0.095, 4));
+    for (uint32_t y = 30; y < 34; y++)
+        for (uint32_t x = 30; x < 34; x++) assert_near(*color_at(s, x, y) / peak, 1, 0.2);
+}
+
 // A tiny, bright highlight on a dark ball. Without a sky there is no noise, so the filter has nothing to spread.
 static void a_filtered_highlight_stays_one_spot(void **state) {
     stage *s = begin(state, 4);
@@ -333,6 +350,7 @@ int main(void) {
         ON_PATH(skipping_the_background_loses_nothing, path),
         ON_PATH(the_filter_lowers_the_error_at_any_number_of_samples, path),
         ON_PATH(the_filter_keeps_hues_of_equal_brightness_apart, path),
+        ON_PATH(many_samples_find_a_glint_as_well_with_the_filter, path),
         ON_PATH(a_filtered_highlight_stays_one_spot, hybrid),
         ON_PATH(a_filtered_veil_is_even, hybrid),
         ON_PATH(filtered_layers_add_up, hybrid),

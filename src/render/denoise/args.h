@@ -21,6 +21,8 @@
 #define PLANE_UNSHADOWED 6u
 #define PLANE_COUNT 7u
 
+#define MANY_SAMPLES 64u // from here on, little noise is left in most pixels
+
 // Those that are not used are null.
 SHARED_STRUCT(gpu_planes) {
     Vec4s planes[PLANE_COUNT];

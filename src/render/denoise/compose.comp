@@ -14,8 +14,12 @@ vec3 checked(uint signal, ivec2 pixel) {
         change += square(min(dot(channels, abs(noisy.rgb - args.source.of[signal].at[place].rgb)), 1e15));
     }
     uint place = place_of(pixel);
-    return mix(args.source.of[signal].at[place].rgb, args.noisy.of[signal].at[place].rgb,
-               saturate(1.0 - 2.0 * noise / change));
+    vec3 noisy = args.noisy.of[signal].at[place].rgb, filtered = args.source.of[signal].at[place].rgb;
+    float kept = saturate(2.0 * noise / change);
+    // With many samples a pixel knows its own error, and its neighbours must not move it by much more.
+    if (samples_at(place) >= float(MANY_SAMPLES))
+        kept = min(kept, 1.5 * sqrt(own_variance(signal, place)) / max(dot(channels, abs(filtered - noisy)), 1e-30));
+    return mix(noisy, filtered, kept);
 }
 
 void main() {

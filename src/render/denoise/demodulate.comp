@@ -19,12 +19,11 @@ void main() {
     // The top byte makes the word an ordinary float.
     args.geometry.at[place] = vec4(position, uintBitsToFloat(packSnorm4x8(vec4(normal, 0.5))));
 
-    float samples = is_null(args.weights) ? args.weight : args.weights.at[place];
+    float samples = samples_at(place);
     FOR_EACH_SIGNAL(signal) {
         vec4 light = args.pixels.planes[signal == 0u ? PLANE_LIGHT : PLANE_LAMPS].at[place];
         vec3 divisor = modulation(signal, place);
-        float variance = max(light.w - square(dot(light.rgb, vec3(1))), 0.0) / max(samples - 1.0, 1.0) /
-                         max(square(dot(divisor, vec3(1))), 1e-36);
+        float variance = own_variance(signal, place);
         args.target.of[signal].at[place] =
             smallest(divisor) > 1e-20
                 ? vec4(light.rgb / divisor, samples >= ENOUGH_SAMPLES ? min(variance, 1e30) : FARTHEST)

@@ -37,7 +37,7 @@ void estimate(uint signal, ivec2 pixel) {
     float vouched = 1.0 - 2.0 * sqrt(center.w) / max(brightness, 1e-18);
     if (signal == 0u && brightest.r >= 0.0) center.rgb = min(center.rgb, max(2.0 * brightest, vouched * center.rgb));
     // With many samples both mostly measure detail, because stratified samples converge faster than independent ones.
-    float samples = is_null(args.weights) ? args.weight : args.weights.at[place];
+    float samples = samples_at(place);
     float trust = pow(max(samples / 4.0, 1.0), -0.3) / (1.0 + square(samples / 96.0));
     args.noisy.of[signal].at[place] =
         vec4(center.rgb, trust * min(by_samples.x / by_samples.y, by_neighbors.x / by_neighbors.y));

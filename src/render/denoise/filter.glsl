@@ -44,6 +44,17 @@ vec3 channel_weights(uint signal, uint place) {
     return value / max(value.r + value.g + value.b, 1e-30);
 }
 
+float samples_at(uint place) {
+    return is_null(args.weights) ? args.weight : args.weights.at[place];
+}
+
+// Of the brightness of a signal's mean, by the spread of the pixel's own samples.
+float own_variance(uint signal, uint place) {
+    vec4 light = args.pixels.planes[signal == 0u ? PLANE_LIGHT : PLANE_LAMPS].at[place];
+    return max(light.w - square(dot(light.rgb, vec3(1))), 0.0) / max(samples_at(place) - 1.0, 1.0) /
+           max(square(dot(modulation(signal, place), vec3(1))), 1e-36);
+}
+
 // In view space.
 struct Geometry {
     vec3 position, normal;

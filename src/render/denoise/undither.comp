@@ -4,7 +4,7 @@
 #include "render/denoise/filter.glsl"
 
 float noisiness(uint place) {
-    float samples = is_null(args.weights) ? args.weight : args.weights.at[place];
+    float samples = samples_at(place);
     return saturate(128.0 * args.pixels.planes[PLANE_ALBEDO].at[place].w / square(samples));
 }
 

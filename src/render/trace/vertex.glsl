@@ -297,8 +297,10 @@ bool advance(inout Path path, RayHit hit, bool is_first) {
     if ((path.state & PATH_BOUNCES) > args.max_bounces) return false;
 
     if (has_feature(FEATURE_LIGHTS)) light_by_lamp(path, v, is_seen);
-    // On a mirror, whose guides are still sought, a light's sample would add noise and nothing else.
-    bool samples_areas = args.sampling != SAMPLING_MATERIALS && (path.state & PATH_SEEKS_GUIDES) == 0u;
+    // On a mirror, whose guides are still sought, a light's sample mostly adds noise. Only with many samples is the
+    // noise of a small sun's glint the greater.
+    bool samples_areas = args.sampling != SAMPLING_MATERIALS &&
+                         ((path.state & PATH_SEEKS_GUIDES) == 0u || args.total_samples >= MANY_SAMPLES);
     if (samples_areas) light_by_area(path, v);
     vec2 choice_and_fate = random_pair(USE_FATE);
     scatter(path, v, choice_and_fate.x);
