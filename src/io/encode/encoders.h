@@ -44,6 +44,9 @@ enum { NPY_MAX_HEADER = 1024 }; // 32 sizes of 20 digits fit
 // Writes what a .npy file has before the values of a valid array, and gives its size.
 size_t npy_write_header(const tuff_ndarray *array, char header[NPY_MAX_HEADER]);
 
+// It points to the image's pixels.
+tuff_ndarray npy_array_of(const tuff_image *image);
+
 // One pixel of a U8 image of any number of channels.
 static inline void pixel_to_rgba(const uint8_t *pixel, uint32_t channels, uint8_t rgba[4]) {
     for (uint32_t i = 0; i < 3; i++) rgba[i] = pixel[channels >= 3 ? i : 0];

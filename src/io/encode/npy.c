@@ -22,14 +22,19 @@ size_t npy_write_header(const tuff_ndarray *array, char header[NPY_MAX_HEADER]) 
     return (size_t)length;
 }
 
+tuff_ndarray npy_array_of(const tuff_image *image) {
+    return (tuff_ndarray){.kind = image->type == TUFF_PIXEL_F32 ? 'f' : 'u',
+                          .item_size = tuff_pixel_size(image->type),
+                          .rank = image->channels == 1 ? 2 : 3,
+                          .shape = {image->height, image->width, image->channels},
+                          .data = image->pixels};
+}
+
 tuff_status npy_encode(const tuff_image *image, const tuff_encode_desc *desc, tuff_encoded_image *file) {
     (void)desc;
     char header[NPY_MAX_HEADER];
-    size_t size = npy_write_header(&(tuff_ndarray){.kind = image->type == TUFF_PIXEL_F32 ? 'f' : 'u',
-                                                   .item_size = tuff_pixel_size(image->type),
-                                                   .rank = image->channels == 1 ? 2 : 3,
-                                                   .shape = {image->height, image->width, image->channels}},
-                                   header);
+    const tuff_ndarray array = npy_array_of(image);
+    size_t size = npy_write_header(&array, header);
     return encoded_write_at(file, 0, header, size) &&
                    encoded_write_at(file, size, image->pixels, tuff_image_size(image))
                ? TUFF_OK

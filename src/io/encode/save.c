@@ -43,12 +43,8 @@ const tuff_image_format *tuff_image_format_of(const char *path) {
     return found ? &found->format : NULL;
 }
 
-tuff_status tuff_image_encode(const char *name, const tuff_image *image, const tuff_encode_desc *desc,
-                              tuff_encoded_image *file) {
+static tuff_status check_image(const char *name, const writer *found, const tuff_image *image) {
     static const char *const type_names[] = {"8-bit", "16-bit", "32-bit integer", "floating-point"};
-    if (!file) return TUFF_FAIL(TUFF_ERROR_USAGE, "tuff_image_encode: the file is NULL");
-    file->size = 0;
-    const writer *found = find_writer(name);
     if (!found) return TUFF_ERROR_USAGE;
     if (!image || !image->pixels || image->width == 0 || image->height == 0 || image->channels < 1 ||
         image->channels > 4 || image->type > TUFF_PIXEL_F32)
@@ -60,6 +56,15 @@ tuff_status tuff_image_encode(const char *name, const tuff_image *image, const t
     if (TUFF_MAX(image->width, image->height) > found->format.max_side)
         return TUFF_FAIL(TUFF_ERROR_LIMIT, "%s: %s holds at most %u pixels a side, not %ux%u", name, found->format.name,
                          found->format.max_side, image->width, image->height);
+    return TUFF_OK;
+}
+
+tuff_status tuff_image_encode(const char *name, const tuff_image *image, const tuff_encode_desc *desc,
+                              tuff_encoded_image *file) {
+    if (!file) return TUFF_FAIL(TUFF_ERROR_USAGE, "tuff_image_encode: the file is NULL");
+    file->size = 0;
+    const writer *found = find_writer(name);
+    TUFF_TRY(check_image(name, found, image));
     tuff_status status = found->encode(image, desc ? desc : &(tuff_encode_desc){0}, file);
     if (status == TUFF_OK) return TUFF_OK;
     file->size = 0;
@@ -73,6 +78,12 @@ void tuff_encoded_image_free(tuff_encoded_image *file) {
 }
 
 tuff_status tuff_image_save(const char *path, const tuff_image *image) {
+    const writer *found = find_writer(path);
+    TUFF_TRY(check_image(path, found, image));
+    if (found->encode == npy_encode) { // its pixels need no copy
+        const tuff_ndarray array = npy_array_of(image);
+        return tuff_ndarray_save(path, &array);
+    }
     tuff_encoded_image file = {0};
     tuff_status status = tuff_image_encode(path, image, NULL, &file);
     if (status == TUFF_OK) status = tuff_os_file_write(path, &(tuff_bytes){file.bytes, file.size}, 1);
