@@ -40,7 +40,8 @@ static void culling_changes_no_pixel_as_the_camera_moves(void **state) {
     s->request.width = 173;
     s->request.height = 121;
     assert_ok(tuff_renderer_set_scene(s->renderer, &s->model.scene));
-    for (int turn = 0; turn < 12; turn++) {
+    // Only the compute rasteriser culls for several samples at once.
+    for (int turn = 0; turn < 12; turn += s->request.raster == TUFF_RASTER_MESH ? 2 : 1) {
         int step = turn / 2;
         s->request.samples = turn % 2 ? 4 : 1;
         // From far outside to the middle of the crowd.

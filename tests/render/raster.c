@@ -299,6 +299,17 @@ static void a_full_queue_drops_nothing(void **state) {
 }
 
 // The same sphere and view, at every size and distance from the origin.
+// Each square is a meshlet, and only the last shows.
+static void half_a_million_meshlets_are_drawn_at_once(void **state) {
+    stage *s = stage_begin(state);
+    uint32_t mesh = add_square_mesh(s, unlit(1, 1, 1));
+    for (int i = 0; i < 500000; i++) model_place(&s->model, mesh, model_move((vec3d){5, 0, 0}, 0.01));
+    model_place(&s->model, mesh, model_move((vec3d){0}, 0.5));
+    s->request.no_culling = true;
+    stage_render(s);
+    assert_near(mean_of_channel(s, 3), 0.25, 0);
+}
+
 // The kernels that read fragments last also wipe them, and which those are depends on the request.
 static void no_request_leaves_fragments_for_the_next(void **state) {
     static const struct {
@@ -422,6 +433,7 @@ static void paths_agree_on_what_is_visible(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_EVERY_PATH(shared_edges_have_neither_holes_nor_overlaps),
+        ON_PATH(half_a_million_meshlets_are_drawn_at_once, mesh),
         ON_DEFAULT_PATH(no_request_leaves_fragments_for_the_next),
         ON_DEFAULT_PATH(samples_on_an_edge_belong_to_top_and_left),
         ON_EVERY_PATH(random_triangles_match_a_ray_caster),

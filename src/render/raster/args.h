@@ -51,7 +51,8 @@ SHARED_STRUCT(gpu_large_triangle) {
 };
 SHARED_POINTER(LargeTriangles, gpu_large_triangle, 16);
 
-#define MESH_CHUNK (1u << 21) // half of the fewest groups that a device must allow in one draw
+#define MESH_CHUNK (1u << 21)          // half of the fewest groups that a device must allow in one draw
+#define LAVAPIPE_MESH_CHUNK (1u << 14) // it holds all of a draw's output at once, and drops a draw with too much
 #define MESH_ROW 1024u
 #define BACK_FACE_BIT (1u << 31) // beside the slice that a mesh shader passes on
 

@@ -27,14 +27,14 @@ static void end_pass(recorder *rec) {
 
 void hardware_draw_meshlets(recorder *rec, const gpu_raster_args *args, tuff_address on_gpu, uint32_t variant,
                             uint64_t meshlets) {
-    record_groups(rec, &groups_kernel, 0, on_gpu, 1);
+    uint32_t size = rec->on_lavapipe ? LAVAPIPE_MESH_CHUNK : MESH_CHUNK;
+    record_groups(rec, &groups_kernel, size, on_gpu, MESH_CHUNK / size);
     begin_pass(rec, args);
     record_graphics_pipeline(rec, &mesh_pipeline, variant, mesh_pipeline);
     tuff_cmd_set_cull(rec->cmd, TUFF_CULL_BACK, false);
-    for (gpu_hardware_args chunk = {.raster = on_gpu}; chunk.first_meshlet < meshlets;
-         chunk.first_meshlet += MESH_CHUNK)
+    for (gpu_hardware_args chunk = {.raster = on_gpu}; chunk.first_meshlet < meshlets; chunk.first_meshlet += size)
         tuff_cmd_draw_mesh_indirect(rec->cmd, RECORD_ARGS(rec, chunk),
-                                    args->mesh_groups + chunk.first_meshlet / MESH_CHUNK * sizeof(uvec3));
+                                    args->mesh_groups + chunk.first_meshlet / size * sizeof(uvec3));
     end_pass(rec);
 }
 

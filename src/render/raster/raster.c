@@ -71,8 +71,8 @@ static void reserve_queues(recorder *rec, raster_pass *pass, const batch *b, gpu
         scratch_reserve(rec, &pass->coarse_meshlets, "coarse meshlets", meshlets * sizeof(uint32_t));
     args->large_triangles = scratch_reserve(rec, &pass->large_triangles, "large triangles",
                                             args->large_capacity * sizeof(gpu_large_triangle));
-    args->mesh_groups =
-        scratch_reserve(rec, &pass->mesh_groups, "mesh draw counts", MAX_WORLD_MESHLETS / MESH_CHUNK * sizeof(uvec3));
+    args->mesh_groups = scratch_reserve(rec, &pass->mesh_groups, "mesh draw counts",
+                                        MAX_WORLD_MESHLETS / LAVAPIPE_MESH_CHUNK * sizeof(uvec3));
 }
 
 static void draw_classes(const drawing *d, uint32_t classes, bool reads_alpha) {
