@@ -12,7 +12,8 @@ enum { PATH_SIZE = 4096, BROKEN_COUNT = 10, SAMPLE_NS = 50000000, MOST_SAMPLES =
 // Tetrahedra of many heights. A broken one names a corner that it lacks.
 static tuff_status write_models(const char *folder, const char *list, uint32_t count) {
     FILE *names = fopen(list, "w");
-    tuff_status status = names ? TUFF_OK : tuff_os_fail("write", list);
+    if (!names) return tuff_os_fail("write", list);
+    tuff_status status = TUFF_OK;
     for (uint32_t i = 0; i < count && status == TUFF_OK; i++) {
         char path[PATH_SIZE], text[256];
         snprintf(path, sizeof path, "%s/%u.obj", folder, i);
@@ -22,7 +23,7 @@ static tuff_status write_models(const char *folder, const char *list, uint32_t c
         status = tuff_os_file_write(path, &(tuff_bytes){text, (size_t)size}, 1);
         fprintf(names, "%s\n", path);
     }
-    return names && fclose(names) != 0 ? tuff_os_fail("write", list) : status;
+    return fclose(names) != 0 ? tuff_os_fail("write", list) : status;
 }
 
 static uint64_t family_bytes(pid_t parent) {

@@ -207,7 +207,7 @@ static void the_filter_keeps_hues_of_equal_brightness_apart(void **state) {
     stage *s = begin(state, 64);
     add_square(s, lambertian(1), (vec3d){0}, 2);
     for (int side = -1; side <= 1; side += 2) {
-        model_add_light(&s->model, &(tuff_light){.color = {side < 0, side > 0, 0},
+        model_add_light(&s->model, &(tuff_light){.color = {(float)(side < 0), (float)(side > 0), 0},
                                                  .intensity = (float)(TUFF_PI * sqrt(2)),
                                                  .direction = {side, 0, -1}});
         add_square(s, lambertian(0), (vec3d){-side * 6.5, 0, 5}, 1.5);
