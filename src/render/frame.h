@@ -41,10 +41,12 @@ static inline bool mode_is_traced(tuff_mode mode) {
     return mode >= TUFF_MODE_HYBRID;
 }
 
-// Such samples are one batch, so that they can share work. Larger pictures would take too much memory.
+enum { MAX_STANDARD_SAMPLED_PIXELS = 1 << 23 }; // more would take too much memory
+
+// Such samples are one batch, so that they can share work.
 static inline bool request_has_standard_samples(const tuff_request *request) {
     return request->samples == MULTISAMPLES && request->mode <= TUFF_MODE_HYBRID && !request->temporal &&
-           request->width * request->height <= 1u << 23;
+           request->width * request->height <= MAX_STANDARD_SAMPLED_PIXELS;
 }
 
 static inline uint64_t batch_pixels(const batch *b) {

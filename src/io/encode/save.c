@@ -79,8 +79,8 @@ void tuff_encoded_image_free(tuff_encoded_image *file) {
 
 tuff_status tuff_image_save(const char *path, const tuff_image *image) {
     const writer *found = find_writer(path);
-    TUFF_TRY(check_image(path, found, image));
-    if (found->encode == npy_encode) { // its pixels need no copy
+    if (found && found->encode == npy_encode) { // its pixels need no copy
+        TUFF_TRY(check_image(path, found, image));
         const tuff_ndarray array = npy_array_of(image);
         return tuff_ndarray_save(path, &array);
     }

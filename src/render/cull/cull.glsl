@@ -75,7 +75,7 @@ ivec4 pixels_within(uvec2 size, vec4 rectangle) {
     return ivec4(clamp(ceil(rectangle.xy), vec2(0), vec2(size)), clamp(floor(rectangle.zw), vec2(-1), vec2(size - 1u)));
 }
 
-// The first and last pixels whose sample `i` is.
+// The first and last pixels whose sample `i` lies in a rectangle.
 ivec4 samples_within(uvec2 size, vec4 rectangle, uint i) {
     return pixels_within(size, rectangle - vec4(sample_offset(i).xyxy) / float(PIXEL));
 }

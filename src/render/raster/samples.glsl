@@ -15,7 +15,7 @@ const bool IS_MULTISAMPLED = has_feature(RASTER_MULTISAMPLES);
 const uint SAMPLE_COUNT = !IS_MULTISAMPLED ? 1u : has_feature(RASTER_CENTERS) ? MULTISAMPLES + 1u : MULTISAMPLES;
 
 // Offsets are in 1/256 pixels. No sample lies farther from its pixel's centre along an axis than this.
-const int MULTISAMPLE_REACH = 3 * PIXEL / 8, SAMPLE_REACH = IS_MULTISAMPLED ? MULTISAMPLE_REACH : 0;
+const int SAMPLE_REACH = IS_MULTISAMPLED ? 3 * PIXEL / 8 : 0;
 
 // The standard pattern and then the centre, in eighths of a pixel and four bits each.
 ivec2 sample_offset(uint i) {

@@ -114,8 +114,8 @@ static box3d posed_box(const pose *posed, const resident_mesh *mesh, const resid
             float x = m[i], y = m[4 + i], z = m[8 + i];
             float middle = x * center[0] + y * center[1] + z * center[2] + m[12 + i];
             float reach = fabsf(x) * (half[0] + margin) + fabsf(y) * (half[1] + margin) + fabsf(z) * (half[2] + margin);
-            low[i] = middle - reach < low[i] ? middle - reach : low[i];
-            high[i] = middle + reach > high[i] ? middle + reach : high[i];
+            low[i] = TUFF_MIN(middle - reach, low[i]);
+            high[i] = TUFF_MAX(middle + reach, high[i]);
         }
     }
     const vec3d most = {FLT_MAX, FLT_MAX, FLT_MAX};
