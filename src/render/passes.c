@@ -45,33 +45,55 @@ static void record_shadows(round_work *w) {
     w->lighting.shadows = work.maps;
 }
 
-static void count_layers(const round_work *w, const batch *b, const gpu_shade_args *args) {
-    blend_allot(w->f, b, args->layers, raster_count_layers(w->f, &w->all->raster, b, args->layers, args->visibility));
+static bool needs_ssao(const round_work *w, const batch *b) {
+    return w->has_ssao && b->first_sample == 0;
 }
 
+static void finish_ssao(round_work *w, const batch *b, gpu_shade_args *args) {
+    if (needs_ssao(w, b)) w->lighting.ssao = ssao_finish(w->f, &w->all->ssao, b);
+    args->lighting = w->lighting;
+}
+
+// Layers are counted once the opaque depths are known, and before the kernel that must know which pixels have any.
+static void prepare_shading(round_work *w, const batch *b, gpu_shade_args *args) {
+    const frame *f = w->f;
+    bool is_forward = f->rasteriser == RASTERISER_VERTEX, has_layers = args->layers.pool != 0;
+    if (is_forward) {
+        finish_ssao(w, b, args);
+        forward_record(f, &w->all->forward, b, args);
+    }
+    tuff_address groups = has_layers ? raster_count_layers(f, &w->all->raster, b, args->layers, args->visibility) : 0;
+    if (!is_forward) finish_ssao(w, b, args);
+    if (has_layers) blend_allot(f, b, args->layers, groups);
+    record_join(f->rec);
+}
+
+// The opaque surfaces may still be being shaded while the first window is stored.
 static void blend_layers(const round_work *w, const batch *b, gpu_shade_args args, bool finishes) {
     const frame *f = w->f;
-    if (!finishes && args.backdrop.level_count > 0)
-        post_average(f, b, args.colors, blend_samples(f), args.backdrop.levels[0]);
-    blend_blur_backdrop(f, &w->all->blend, b, &args.backdrop);
     for (; args.layers.window < args.layers.window_count; args.layers.window++) {
         raster_store_layers(f, &w->all->raster, b, args.layers, args.visibility);
-        blend_record(f, b, &args, finishes);
+        record_join(f->rec);
+        blend_sort(f, b, &args.layers);
+        if (args.layers.window == 0 && args.backdrop.level_count > 0) {
+            if (!finishes) post_average(f, b, args.colors, blend_samples(f), args.backdrop.levels[0]);
+            blend_blur_backdrop(f, &w->all->blend, b, &args.backdrop);
+        }
+        blend_record(f, &args, finishes);
     }
 }
 
 // `drawn` is the batch with any slices of pixel centres that follow it.
 static void record_visibility(round_work *w, const batch *b, const batch *drawn, tuff_address visibility) {
     const frame *f = w->f;
-    bool needs_ssao = w->has_ssao && b->first_sample == 0;
-    bool is_forward = f->rasteriser == RASTERISER_VERTEX;
+    bool has_ssao = needs_ssao(w, b), is_forward = f->rasteriser == RASTERISER_VERTEX;
     // Lines and points occlude nothing, so they come after SSAO has read the depths.
-    if (needs_ssao && is_forward) raster_first_depths(f, &w->all->raster, b, visibility);
-    if (needs_ssao && !is_forward) raster_opaque(f, &w->all->raster, drawn, visibility, SHAPES_WITH_AREA);
-    if (needs_ssao) w->lighting.ssao = ssao_record(f, &w->all->ssao, b, visibility);
+    if (has_ssao && is_forward) raster_first_depths(f, &w->all->raster, b, visibility);
+    if (has_ssao && !is_forward) raster_opaque(f, &w->all->raster, drawn, visibility, SHAPES_WITH_AREA);
+    if (has_ssao) ssao_begin(f, &w->all->ssao, b, visibility);
     if (!is_forward)
-        raster_opaque(f, &w->all->raster, drawn, visibility, needs_ssao ? SHAPES_WITHOUT_AREA : ALL_SHAPES);
-    else if (!needs_ssao)
+        raster_opaque(f, &w->all->raster, drawn, visibility, has_ssao ? SHAPES_WITHOUT_AREA : ALL_SHAPES);
+    else if (!has_ssao)
         record_barrier(f->rec);
 }
 
@@ -102,12 +124,10 @@ static void record_rasterised(round_work *w, uint32_t first_sample, uint32_t sam
         args.backdrop = blend_reserve_backdrop(f, &all->blend, &b);
     }
 
-    record_visibility(w, &b, &drawn, args.visibility);
     shade_sort_lights(f, &all->shade, &b, &w->lighting);
-    args.lighting = w->lighting;
-    // Layers are counted once the opaque depths are known, and before the kernel that must know which pixels have any.
-    if (is_forward) forward_record(f, &all->forward, &b, &args);
-    if (has_layers) count_layers(w, &b, &args);
+    record_visibility(w, &b, &drawn, args.visibility);
+    prepare_shading(w, &b, &args);
+    if (!is_forward && has_layers) record_overlap(f->rec);
     if (!is_forward) shade_record(f, &b, args, finishes, shaded_aovs);
     if (has_aov_pass) {
         batch centers = is_centered ? b : batch_of_centers(&b);

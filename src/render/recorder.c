@@ -157,6 +157,7 @@ void record_indirect_launch(recorder *rec, tuff_address args, tuff_address group
 }
 
 void record_barrier(recorder *rec) {
+    rec->owes_barrier = false;
     tuff_cmd_barrier(rec->cmd, TUFF_STAGE_COMPUTE | TUFF_STAGE_TRANSFER,
                      TUFF_STAGE_COMPUTE | TUFF_STAGE_TRANSFER | TUFF_STAGE_INDIRECT);
 }
@@ -174,11 +175,25 @@ void record_lap(recorder *rec, const char *name) {
     if (rec->timed) profile_lap(rec->timed, rec->cmd, name);
 }
 
+void record_overlap(recorder *rec) {
+    rec->overlaps_next = !rec->timed;
+}
+
+void record_join(recorder *rec) {
+    if (rec->owes_barrier) record_barrier(rec);
+}
+
+static void end_kernel(recorder *rec, const kernel *code) {
+    rec->owes_barrier = true;
+    if (!rec->overlaps_next) record_barrier(rec);
+    rec->overlaps_next = false;
+    record_lap(rec, code->name);
+}
+
 void record_dispatch(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, const uvec3 groups) {
     record_compute_pipeline(rec, code, variant);
     record_launch(rec, args, groups);
-    record_barrier(rec);
-    record_lap(rec, code->name);
+    end_kernel(rec, code);
 }
 
 void record_groups(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint32_t groups) {
@@ -188,8 +203,7 @@ void record_groups(recorder *rec, const kernel *code, uint32_t variant, tuff_add
 void record_indirect(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, tuff_address groups) {
     record_compute_pipeline(rec, code, variant);
     record_indirect_launch(rec, args, groups);
-    record_barrier(rec);
-    record_lap(rec, code->name);
+    end_kernel(rec, code);
 }
 
 uint32_t row_groups(uint64_t threads) {

@@ -47,6 +47,7 @@ typedef struct recorder {
     bool may_warm_up, is_warm_up;
     bool on_cpu;      // the device is a processor, where budgets are smaller
     bool on_lavapipe; // whose texture filters have faults that shaders work round
+    bool overlaps_next, owes_barrier; // see record_overlap
     tuff_ticket flushed;
     uint64_t unsent_work;
     progress progress;
@@ -117,7 +118,12 @@ void record_row(recorder *rec, const kernel *code, uint32_t variant, tuff_addres
 void record_pixels(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, const uvec2 size,
                    uint32_t slices);
 
-// record_row without the barrier, for a kernel that may overlap what follows it.
+// The next of those leaves out its barrier, except in a profile, and so runs beside what follows it. record_join adds
+// the barrier if no other has come since. A barrier costs as much as a small frame's kernel.
+void record_overlap(recorder *rec);
+void record_join(recorder *rec);
+
+// record_row without the barrier or the lap, for a kernel that may overlap what follows it.
 void record_row_overlapped(recorder *rec, const kernel *code, uint32_t variant, tuff_address args, uint64_t threads);
 
 // The groups that a kernel with FOR_EACH_THREAD needs.

@@ -49,16 +49,19 @@ static uint64_t piece_size(const gpu_uploads *uploads) {
     return TUFF_MIN(uploads->ring.capacity / 8, 4 * TUFF_MIB) & ~(uint64_t)255;
 }
 
+// Small enough that a thread which wakes late holds up no other.
+enum { COPY_SHARE = 128 << 10 };
+
 typedef struct shared_copy {
     char *to;
     const char *from;
-    uint64_t size, share;
+    uint64_t size;
 } shared_copy;
 
 static tuff_status copy_share(void *context, size_t index) {
     const shared_copy *copy = context;
-    uint64_t start = TUFF_MIN(index * copy->share, copy->size);
-    memcpy(copy->to + start, copy->from + start, TUFF_MIN(copy->share, copy->size - start));
+    uint64_t start = index * COPY_SHARE;
+    memcpy(copy->to + start, copy->from + start, TUFF_MIN(COPY_SHARE, copy->size - start));
     return TUFF_OK;
 }
 
@@ -70,8 +73,7 @@ static uint32_t threads_for(uint64_t size) {
 void gpu_copy_bytes(void *to, const void *from, uint64_t size, uint64_t total) {
     uint32_t threads = total >= 16 * TUFF_MIB ? threads_for(size) : 1;
     if (threads > 1)
-        tuff_parallel_for(threads, threads, copy_share,
-                          &(shared_copy){to, from, size, tuff_align_up(size / threads + 1, 4096)});
+        tuff_parallel_for(tuff_divide_up(size, COPY_SHARE), threads, copy_share, &(shared_copy){to, from, size});
     else
         memcpy(to, from, size);
 }

@@ -69,18 +69,25 @@ gpu_blur blend_reserve_backdrop(const frame *f, blend_pass *pass, const batch *b
 }
 
 void blend_blur_backdrop(const frame *f, blend_pass *pass, const batch *b, gpu_blur *backdrop) {
-    if (backdrop->level_count == 0) return;
     *backdrop =
         blur_record(f->rec, &pass->blurred, backdrop->levels[0], b->gpu.size, b->gpu.slice_count / blend_samples(f));
 }
 
-void blend_record(const frame *f, const batch *b, const gpu_shade_args *args, bool finishes) {
+static tuff_address window_groups(const gpu_layers *layers) {
+    return layers->counters + offsetof(gpu_layer_counters, windows[0].blend) +
+           layers->window * sizeof(gpu_window_groups);
+}
+
+void blend_sort(const frame *f, const batch *b, const gpu_layers *layers) {
+    // The first window is nearly always the only one, and seldom full. Where there are more, none is long.
+    recorder_expect(f->rec, TUFF_MIN(layers->window_size / 8, 2 * batch_samples(b)));
+    record_overlap(f->rec);
+    record_indirect(f->rec, &sort_kernel, blend_samples(f), RECORD_ARGS(f->rec, *layers), window_groups(layers));
+}
+
+void blend_record(const frame *f, const gpu_shade_args *args, bool finishes) {
     uint32_t variant = frame_shading_features(f, f->scene->usage.layered_features) | (finishes ? SHADE_FINISHES : 0) |
                        (shade_multisamples(f->request) ? SHADE_MULTISAMPLES : 0);
-    // The first window is nearly always the only one, and seldom full. Where there are more, none is long.
-    recorder_expect(f->rec, TUFF_MIN(args->layers.window_size / 8, 2 * batch_samples(b)));
-    tuff_address groups = args->layers.counters + offsetof(gpu_layer_counters, windows[0].blend) +
-                          args->layers.window * sizeof(gpu_window_groups);
-    record_indirect(f->rec, &sort_kernel, blend_samples(f), RECORD_ARGS(f->rec, args->layers), groups);
-    record_indirect(f->rec, &blend_kernel, variant, RECORD_ARGS(f->rec, *args), groups);
+    record_join(f->rec);
+    record_indirect(f->rec, &blend_kernel, variant, RECORD_ARGS(f->rec, *args), window_groups(&args->layers));
 }

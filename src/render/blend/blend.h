@@ -23,8 +23,10 @@ void blend_allot(const frame *f, const batch *b, gpu_layers layers, tuff_address
 gpu_blur blend_reserve_backdrop(const frame *f, blend_pass *pass, const batch *b);
 void blend_blur_backdrop(const frame *f, blend_pass *pass, const batch *b, gpu_blur *backdrop);
 
-// Puts the layers of one window, which have been stored, over the opaque colours: in their place, or in the output if
-// it `finishes` their pixels.
-void blend_record(const frame *f, const batch *b, const gpu_shade_args *args, bool finishes);
+// Sorts the layers of one window, which have been stored. It overlaps what follows it: see record_overlap.
+void blend_sort(const frame *f, const batch *b, const gpu_layers *layers);
+
+// Puts them over the opaque colours: in their place, or in the output if it `finishes` their pixels.
+void blend_record(const frame *f, const gpu_shade_args *args, bool finishes);
 
 #endif

@@ -9,7 +9,7 @@
 
 SHARED_STRUCT(gpu_lighting) {
     gpu_shadow_maps shadows;
-    ReadWords light_tiles; // for each tile of each slice, a bit for each light; null when lights are few
+    ReadWords light_tiles; // for each tile of each view, a bit for each light; null when lights are few
     ReadVec2s ssao;        // for each pixel of each view, its ambient visibility and its depth; may be null
     uint tile_words, unused;
 };
@@ -35,7 +35,7 @@ SHARED_STRUCT(gpu_shade_args) {
 SHARED_STRUCT(gpu_light_tile_args) {
     gpu_batch batch;
     Words tiles;
-    uint tile_words, unused;
+    uint tile_words, first_view;
 };
 
 SHARED_STRUCT(gpu_allot_layers_args) {

@@ -1,5 +1,6 @@
 #version 460
-// One thread for each word of each tile: marks the lights whose range extends into the tile.
+// One thread for each word of each tile: marks the lights whose range extends into the tile, or within a pixel
+// of it, so that all samples share the tiles.
 #include "render/shade/args.h"
 #include "render/shade/lights.glsl"
 #include "render/shared/geometry.glsl"
@@ -9,11 +10,11 @@ layout(local_size_x = GROUP_SIZE) in;
 
 void main() {
     uvec2 tiles = (args.batch.size + LIGHT_TILE - 1u) / LIGHT_TILE;
-    uint tile_count = args.batch.slice_count * tiles.y * tiles.x;
+    uint tile_count = args.batch.slice_count / args.batch.samples * tiles.y * tiles.x;
     FOR_EACH_THREAD(i, tile_count * args.tile_words) {
         // Neighbouring threads read the same lights.
         uint tile = i % tile_count, word = i / tile_count, first = word * 32u, mask = 0u;
-        gpu_slice slice = args.batch.slices.at[tile / (tiles.x * tiles.y)];
+        gpu_slice slice = args.batch.views.at[args.first_view + tile / (tiles.x * tiles.y)].slice;
         vec2 corner = vec2(tile % tiles.x, tile / tiles.x % tiles.y) * float(LIGHT_TILE);
         uint count = view_light_count(args.batch, slice.view);
         for (uint bit = 0u; bit < 32u && first + bit < count; bit++) {

@@ -22,10 +22,11 @@ bool shade_multisamples(const tuff_request *request) {
 void shade_sort_lights(const frame *f, shade_pass *pass, const batch *b, gpu_lighting *lighting) {
     if (b->round->most_lights <= MOST_UNTILED_LIGHTS) return;
     lighting->tile_words = (uint32_t)tuff_divide_up(b->round->most_lights, 32);
-    uint64_t words = b->gpu.slice_count * tuff_divide_up(b->gpu.size[0], LIGHT_TILE) *
+    uint64_t words = b->round->view_count * tuff_divide_up(b->gpu.size[0], LIGHT_TILE) *
                      tuff_divide_up(b->gpu.size[1], LIGHT_TILE) * lighting->tile_words;
     lighting->light_tiles = scratch_reserve(f->rec, &pass->light_tiles, "light tiles", words * sizeof(uint32_t));
-    gpu_light_tile_args args = {b->gpu, lighting->light_tiles, .tile_words = lighting->tile_words};
+    gpu_light_tile_args args = {b->gpu, lighting->light_tiles, lighting->tile_words, b->round->first_view};
+    record_overlap(f->rec);
     record_row(f->rec, &tiles_kernel, frame_features(f) & FEATURE_LENSES, RECORD_ARGS(f->rec, args), words);
 }
 

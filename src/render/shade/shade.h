@@ -12,7 +12,8 @@ typedef struct shade_pass {
 // Whether a request's samples must come in one batch, so that those which show the same can be shaded once.
 bool shade_multisamples(const tuff_request *request);
 
-// Sets the tiles in `lighting`, unless the lights are too few to be worth sorting.
+// Sets the tiles in `lighting`, unless the lights are too few to be worth sorting. It needs no slices, and overlaps
+// what follows it: see record_overlap.
 void shade_sort_lights(const frame *f, shade_pass *pass, const batch *b, gpu_lighting *lighting);
 
 // Writes the colours in `args`. If it `finishes`, it writes the output instead for the pixels without layers, and the

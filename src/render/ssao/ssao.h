@@ -8,7 +8,9 @@ typedef struct ssao_pass {
     scratch noisy, smoothed;
 } ssao_pass;
 
-// Works from each view's first sample. The result serves the batches of the views' later samples too.
-tuff_address ssao_record(const frame *f, ssao_pass *pass, const batch *b, tuff_address visibility);
+// Works from each view's first sample. The result serves the batches of the views' later samples too. Each call's last
+// kernel overlaps what follows it: see record_overlap.
+void ssao_begin(const frame *f, ssao_pass *pass, const batch *b, tuff_address visibility);
+tuff_address ssao_finish(const frame *f, ssao_pass *pass, const batch *b);
 
 #endif
