@@ -108,8 +108,9 @@ static void record_rasterised(round_work *w, uint32_t first_sample, uint32_t sam
                       (is_centered || (samples + 1) * w->round->view_count <= view_round_max_slices(w->round));
     uint32_t shaded_aovs = gives_aovs && is_centered && !(w->aovs_left & ~CHEAP_AOVS) ? w->aovs_left : 0;
 
-    batch b = views_record_batch(f, &all->views, w->round, first_sample, samples, gives_aovs && !is_centered),
-          drawn = b;
+    batch b = views_record_batch(f, &all->views, w->round, first_sample, samples, gives_aovs && !is_centered);
+    if (is_whole) raster_track_occupancy(f, &all->raster, &b);
+    batch drawn = b;
     if (gives_aovs && !is_centered) drawn.gpu.slice_count += w->round->view_count;
     gpu_shade_args args = {b.gpu, w->to, .visibility = reserve_visibility(w, &drawn),
                            .aovs = aovs_describe_targets(f, w->places, w->round)};
@@ -173,6 +174,7 @@ static void record_color(round_work *w) {
 
 static void record_aovs(round_work *w) {
     batch centers = views_record_batch(w->f, &w->all->views, w->round, 0, 0, true);
+    raster_track_occupancy(w->f, &w->all->raster, &centers);
     tuff_address visibility = reserve_visibility(w, &centers);
     raster_surfaces(w->f, &w->all->raster, &centers, visibility);
     aovs_record(w->f, &centers, visibility, true, w->places);

@@ -45,8 +45,8 @@ typedef struct recorder {
     // A list that meets a pipeline which is not built yet can become a warm-up: it is discarded, but recording goes on,
     // so that all the pipelines it needs are built side by side.
     bool may_warm_up, is_warm_up;
-    bool on_cpu;      // the device is a processor, where budgets are smaller
-    bool on_lavapipe; // whose texture filters have faults that shaders work round
+    bool on_cpu;                      // the device is a processor, where budgets are smaller
+    bool on_lavapipe;                 // whose texture filters have faults that shaders work round
     bool overlaps_next, owes_barrier; // see record_overlap
     tuff_ticket flushed;
     uint64_t unsent_work;

@@ -4,6 +4,7 @@
 #include "render/blend/layers.glsl"
 #include "render/cull/queue.glsl"
 #include "render/shade/args.h"
+#include "render/shared/occupancy.glsl"
 
 KERNEL_ARGS(gpu_allot_layers_args);
 layout(local_size_x = GROUP_SIZE) in;
@@ -13,9 +14,10 @@ shared uvec2 taken, first_taken;
 // The most that a sample of the strip has. Storing the layers counts them again.
 uint take_counts(uint strip) {
     WordQuads counts = WordQuads(args.layers.counts);
-    uvec4 halves = max(counts.at[2u * strip], counts.at[2u * strip + 1u]);
-    uint most = max(max(halves.x, halves.y), max(halves.z, halves.w));
-    if (most > 0u) counts.at[2u * strip] = counts.at[2u * strip + 1u] = uvec4(0);
+    uvec4 quad = uvec4(0);
+    for (uint i = 0u; i < STRIP / 4u; i++) quad = max(quad, counts.at[STRIP / 4u * strip + i]);
+    uint most = max(max(quad.x, quad.y), max(quad.z, quad.w));
+    for (uint i = 0u; i < STRIP / 4u && most > 0u; i++) counts.at[STRIP / 4u * strip + i] = uvec4(0);
     return most;
 }
 
@@ -57,8 +59,10 @@ uvec2 reserve(uint size, uint capacity, out uint group_end) {
 
 void allot(uint i) {
     uint each = args.layers.size.x * args.layers.size.y, strip = i / each * each * VARIANT + i % each;
+    uvec2 pixel = uvec2(i % args.layers.size.x * STRIP, i % each / args.layers.size.x);
+    bool may_show = i < args.strip_count && is_occupied(args.batch, i / each * VARIANT / args.batch.samples, pixel);
     uvec4 rooms = uvec4(0);
-    for (uint j = 0u; j < VARIANT && i < args.strip_count; j++) rooms[j] = take_counts(strip + j * each);
+    for (uint j = 0u; j < VARIANT && may_show; j++) rooms[j] = take_counts(strip + j * each);
     bool is_too_deep = any(greaterThan(rooms, uvec4(MAX_SAMPLE_LAYERS)));
     uint size = is_too_deep ? 0u : STRIP * (rooms.x + rooms.y + rooms.z + rooms.w);
     uint capacity = args.layers.window_count * args.layers.window_size;
@@ -66,7 +70,7 @@ void allot(uint i) {
     uvec2 place = reserve(size, capacity, group_end), run = uvec2(0);
     if (size > 0u) args.layers.strips.at[place.x] = strip;
     if (is_too_deep || (size > 0u && place.y >= capacity)) {
-        args.report.at[0].has_too_many_layers = 1u;
+        args.batch.report.at[0].has_too_many_layers = 1u;
     } else if (size > 0u) {
         uint window = place.y / args.layers.window_size;
         // Few of the group's threads need to say so.
@@ -74,7 +78,7 @@ void allot(uint i) {
             use_window(window, group_end);
         run = uvec2(place.y - window * args.layers.window_size, (window + 1u) * RUN_WINDOW);
     }
-    for (uint j = 0u; j < VARIANT && i < args.strip_count; j++) {
+    for (uint j = 0u; j < VARIANT && may_show; j++) {
         args.layers.runs.at[strip + j * each] = run.y > 0u ? run + uvec2(0, rooms[j]) : run;
         run.x += STRIP * rooms[j];
     }

@@ -57,7 +57,7 @@ gpu_layers blend_begin(const frame *f, blend_pass *pass, const batch *b) {
 }
 
 void blend_allot(const frame *f, const batch *b, gpu_layers layers, tuff_address raster_groups) {
-    gpu_allot_layers_args args = {layers, f->report, raster_groups ? raster_groups : layers.counters,
+    gpu_allot_layers_args args = {b->gpu, layers, raster_groups ? raster_groups : layers.counters,
                                   .strip_count = (uint32_t)(strip_count(b) / blend_samples(f))};
     record_row(f->rec, &allot_kernel, blend_samples(f), RECORD_ARGS(f->rec, args), args.strip_count);
 }

@@ -36,7 +36,9 @@ void draw_snapped(uint name, Task task, gpu_slice slice, Corner a, Corner b, Cor
     float area = float(wide_edge(a.at, b.at, c.at));
     if (is_empty(box) || area == 0.0 || is_culled_by_facing(task.draw.flags, area > 0.0)) return;
     gpu_triangle t = set_up_triangle(task.draw.flags, a, b, c, area);
-    if (is_turned_over(task, t, area) || queue_large(name, t, box)) return;
+    if (is_turned_over(task, t, area)) return;
+    mark_triangle(task.draw.slice, t);
+    if (queue_large(name, t, box)) return;
     Source source = task_source(task);
     for (uint i = 0u; i < SAMPLE_COUNT; i++) {
         gpu_triangle moved = triangle_for_sample(t, i);

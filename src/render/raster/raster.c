@@ -16,6 +16,7 @@ enum {
     MIN_LARGE_TRIANGLES = 1 << 20,
     MAX_LARGE_TRIANGLES = 1 << 22,
     COUNTERS_CLEARED_TOGETHER = 32,
+    TRACKED_MESHLET_PIXELS = 256,
     UNLAYERED = CLASS_OPAQUE | CLASS_MASKED,
     ALL_CLASSES = UNLAYERED | CLASS_LAYERED,
 };
@@ -37,6 +38,18 @@ void raster_pass_free(tuff_device *device, raster_pass *pass) {
 
 void raster_begin(raster_pass *pass) {
     pass->counters_left = 0;
+}
+
+void raster_track_occupancy(const frame *f, raster_pass *pass, batch *b) {
+    // Only the compute rasteriser's triangles mark cells, and where they are many that costs more than it saves.
+    if (f->rasteriser != RASTERISER_COMPUTE || f->views.has_lenses || (f->scene->usage.shapes & SHAPES_WITHOUT_AREA) ||
+        f->request->no_culling || (uint64_t)b->round->most_meshlets * TRACKED_MESHLET_PIXELS > batch_pixels(b))
+        return;
+    uint64_t size = (uint64_t)b->round->view_count * OCCUPANCY_SIDE * sizeof(uint32_t);
+    b->gpu.occupancy = scratch_reserve(f->rec, &pass->occupancy, "occupied cells", size);
+    b->gpu.cell_shift = tuff_lowest_bit(STRIP); // a strip of layers lies within one cell
+    while (OCCUPANCY_SIDE << b->gpu.cell_shift < TUFF_MAX(b->gpu.size[0], b->gpu.size[1])) b->gpu.cell_shift++;
+    record_clear(f->rec, b->gpu.occupancy, size);
 }
 
 // True if it clears, with no barrier after it.

@@ -7,7 +7,8 @@
 #include "render/shadow/args.h"
 
 typedef struct raster_pass {
-    scratch counters, visible_draws, draw_starts, visible_meshlets, coarse_meshlets, large_triangles, mesh_groups;
+    scratch occupancy, counters, visible_draws, draw_starts, visible_meshlets, coarse_meshlets, large_triangles,
+        mesh_groups;
     uint32_t counters_left; // of those that were cleared together
     bool is_clearing;       // no barrier has followed the clearing of the target yet
     bool is_clear;          // set by the caller, if the next target needs no clearing
@@ -18,6 +19,10 @@ void raster_pass_free(tuff_device *device, raster_pass *pass);
 
 // Call it before each request's first use.
 void raster_begin(raster_pass *pass);
+
+// Gives a batch that holds all its views' samples a map of where they show anything, if that pays. It must come before
+// the batch is drawn.
+void raster_track_occupancy(const frame *f, raster_pass *pass, batch *b);
 
 // These four clear their target first.
 

@@ -44,6 +44,7 @@ void fill_sample(gpu_triangle t, bool orthographic, Source source, uvec2 size) {
 void fill_small(Task task, Corner a, Corner b, Corner c, float area, uint samples) {
     gpu_triangle t = set_up_triangle(task.draw.flags, a, b, c, area);
     if (is_turned_over(task, t, area)) return;
+    mark_triangle(task.draw.slice, t);
     Source source = task_source(task);
     uvec2 size = args.batch.slices.at[task.draw.slice].size;
     do {

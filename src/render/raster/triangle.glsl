@@ -9,6 +9,7 @@ KERNEL_ARGS(gpu_raster_args);
 
 #include "render/cull/cull.glsl"
 #include "render/raster/fragment.glsl"
+#include "render/shared/occupancy.glsl"
 
 const int SMALL_SIDE = 16; // the widest triangle that one thread fills
 const int TILE_SIDE = 32;
@@ -69,6 +70,13 @@ ivec4 pixel_box(uvec2 size, ivec4 bounds) {
 // Those with any sample there.
 ivec4 box_of_all_samples(uvec2 size, ivec4 bounds) {
     return pixel_box(size, bounds + ivec2(-SAMPLE_REACH, SAMPLE_REACH).xxyy);
+}
+
+// Storing layers draws what counting them has marked.
+void mark_triangle(uint slice, gpu_triangle t) {
+    if (TARGET == TARGET_SHADOW || TARGET == TARGET_LAYERS) return;
+    uint view = IS_MULTISAMPLED || slice >= args.first_center ? slice - args.first_center : slice / args.batch.samples;
+    mark_occupied(args.batch, view, bounds_of(t.a, t.b, t.c) >> SUBPIXEL_BITS);
 }
 
 // Moved so that the pixels' centres take the place of their sample `i`.

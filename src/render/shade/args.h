@@ -39,10 +39,10 @@ SHARED_STRUCT(gpu_light_tile_args) {
 };
 
 SHARED_STRUCT(gpu_allot_layers_args) {
+    gpu_batch batch;
     gpu_layers layers;
-    Report report;
     ReadWords raster_groups; // small, coarse and tiles, as counting had them
-    uint strip_count, unused[3];
+    uint strip_count, unused;
 };
 
 #define FORWARD_MASKED (1u << 31) // in the VARIANT, beside the features

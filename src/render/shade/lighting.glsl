@@ -101,7 +101,8 @@ vec3 light_surface(Site site, Surface s, Material m, Brdf brdf, float visibility
     if (!has_feature(FEATURE_LIGHTS)) return total;
 
     uint count = view_light_count(SHADE.batch, site.view);
-    uint word = pixel_index((SHADE.batch.size + LIGHT_TILE - 1u) / LIGHT_TILE, site.slice / SHADE.batch.samples, site.pixel / LIGHT_TILE) *
+    uint word = pixel_index((SHADE.batch.size + LIGHT_TILE - 1u) / LIGHT_TILE, site.slice / SHADE.batch.samples,
+                            site.pixel / LIGHT_TILE) *
                 SHADE.lighting.tile_words;
     for (uint first = 0u; first < count; first += 32u, word++) {
         uint mask = ~0u >> (32u - min(count - first, 32u));

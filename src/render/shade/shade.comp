@@ -10,6 +10,7 @@ layout(local_size_x = GROUP_SIZE) in;
 #include "render/blend/layers.glsl"
 #include "render/outputs/aovs.glsl"
 #include "render/shade/parts.glsl"
+#include "render/shared/occupancy.glsl"
 
 uvec3 pixel_of(uint thread) {
     uint shift = args.group_width_log2;
@@ -26,16 +27,16 @@ vec4 shade_part(Part part) {
     return vec4(shade_opaque(part.site, fragment.surface, m, fragment.hit.depth), 1);
 }
 
-vec4 shade_sample(uint slice, uvec2 pixel, uint place) {
-    if (args.visibility.at[place].y != 0u) return shade_part(one_sample(slice, pixel));
+vec4 shade_sample(uint slice, uvec2 pixel, uint place, bool may_show) {
+    if (may_show && args.visibility.at[place].y != 0u) return shade_part(one_sample(slice, pixel));
     write_empty_aovs(place);
     return vec4(0);
 }
 
 // Gives a bit for each sample that shows a surface.
-uint shade_multisamples(uint first, uvec2 pixel, bool is_inside) {
+uint shade_multisamples(uint first, uvec2 pixel, bool may_show) {
     uvec4 ids = uvec4(0), keys = uvec4(0);
-    for (uint i = 0u; i < MULTISAMPLES && is_inside; i++) {
+    for (uint i = 0u; i < MULTISAMPLES && may_show; i++) {
         uvec2 nearest = args.visibility.at[pixel_index(args.batch.size, first + i, pixel)];
         ids[i] = nearest.x;
         keys[i] = nearest.y;
@@ -52,15 +53,16 @@ void main() {
                                                    : args.batch.samples,
          first = gl_WorkGroupID.z * args.batch.samples, present = 0u, i = 0u;
     bool is_inside = all(lessThan(pixel, args.batch.size)), finishes = has_feature(SHADE_FINISHES);
-    if (finishes && is_inside && !is_null(args.layers.runs))
+    bool may_show = is_inside && is_occupied(args.batch, gl_WorkGroupID.z, pixel);
+    if (finishes && may_show && !is_null(args.layers.runs))
         finishes = !is_layered(args.layers.runs.at[strip_index(args.layers, first, pixel)]);
-    if (has_feature(SHADE_MULTISAMPLES)) present = shade_multisamples(first, pixel, is_inside);
+    if (has_feature(SHADE_MULTISAMPLES)) present = shade_multisamples(first, pixel, may_show);
     if (!is_inside) return;
 
     vec4 opaque = vec4(0), sum = vec4(0);
     do {
         uint place = pixel_index(args.batch.size, first + i, pixel);
-        vec4 color = !has_feature(SHADE_MULTISAMPLES) ? shade_sample(first + i, pixel, place)
+        vec4 color = !has_feature(SHADE_MULTISAMPLES) ? shade_sample(first + i, pixel, place, may_show)
                      : (present >> i & 1u) != 0u      ? shaded_sample(i)
                                                       : vec4(0);
         if (args.wipes != 0u && color.a > 0.0) args.visibility.at[place] = uvec2(0);

@@ -66,16 +66,19 @@ SHARED_POINTER(Report, gpu_report, 16);
 
 #define MULTISAMPLES 4u // the count that every device has, and with a known pattern
 
+#define OCCUPANCY_SIDE 32u // cells
+
 // The slices of views are equally sized and in view order, and each view has `samples` of them.
 SHARED_STRUCT(gpu_batch) {
     gpu_scene scene;
     Views views; // all of the request's
     Slices slices;
     Report report;
-    uvec2 size; // for shadow maps, the largest
+    Words occupancy; // see occupancy.glsl; null if anything may show anywhere
+    uvec2 size;      // for shadow maps, the largest
     uint slice_count, samples;
     float footprint; // the side of the area that a sample stands for, in pixels
-    uint unused[3];
+    uint cell_shift; // from pixels to the cells of `occupancy`
 };
 
 // A fragment is 64 bits: an id in the low word and a depth key in the high one, so the nearest is the greatest and

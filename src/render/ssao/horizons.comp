@@ -4,6 +4,7 @@
 #extension GL_EXT_control_flow_attributes : require
 
 #include "render/shared/geometry.glsl"
+#include "render/shared/occupancy.glsl"
 #include "render/ssao/args.h"
 
 KERNEL_ARGS(gpu_ssao_args);
@@ -102,7 +103,7 @@ float ambient_visibility(uint slice_index, ivec2 pixel, float depth) {
 
 void main() {
     uvec3 pixel = gl_GlobalInvocationID;
-    if (any(greaterThanEqual(pixel.xy, args.batch.size))) return;
+    if (any(greaterThanEqual(pixel.xy, args.batch.size)) || !is_occupied(args.batch, pixel.z, pixel.xy)) return;
     uint slice = pixel.z * args.batch.samples;
     float depth = depth_at(slice, ivec2(pixel.xy)), visibility = 1.0;
     if (depth < FARTHEST) visibility = ambient_visibility(slice, ivec2(pixel.xy), depth);

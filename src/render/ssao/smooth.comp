@@ -2,6 +2,7 @@
 // Averages the occlusion among the pixels that lie on the same surface: first over a whole period of its pattern, and
 // then, with VARIANT 1, over the neighbouring periods.
 #include "render/shared/geometry.glsl"
+#include "render/shared/occupancy.glsl"
 #include "render/ssao/args.h"
 
 KERNEL_ARGS(gpu_ssao_args);
@@ -20,7 +21,9 @@ float gentler_slope(ivec2 pixel, float depth, ivec2 axis) {
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(uvec2(pixel), args.batch.size))) return;
+    if (any(greaterThanEqual(uvec2(pixel), args.batch.size)) ||
+        !is_occupied(args.batch, gl_WorkGroupID.z, uvec2(pixel)))
+        return;
     vec2 own = noisy_at(pixel);
     if (own.y < FARTHEST) {
         vec2 slope = vec2(gentler_slope(pixel, own.y, ivec2(1, 0)), gentler_slope(pixel, own.y, ivec2(0, 1)));

@@ -1,0 +1,27 @@
+// Which parts of a view may show anything, so that kernels need not read the fragments of its background. A view is a
+// grid of square cells, with a word for each row and a bit for each cell. `view` counts from the batch's first.
+#ifndef TUFF_RENDER_SHARED_OCCUPANCY_GLSL
+#define TUFF_RENDER_SHARED_OCCUPANCY_GLSL
+
+#include "render/shared/math.glsl"
+
+// SSAO's filters read this far from a surface, and must find values of this frame there.
+const int OCCUPANCY_MARGIN = 3;
+
+// `box` is the first and last pixels that an element may cover.
+void mark_occupied(gpu_batch batch, uint view, ivec4 box) {
+    if (is_null(batch.occupancy)) return;
+    box = clamp(box + ivec2(-OCCUPANCY_MARGIN, OCCUPANCY_MARGIN).xxyy, ivec4(0), ivec4(batch.size.xyxy) - 1);
+    uvec4 cells = uvec4(box) >> batch.cell_shift;
+    uint bits = ~0u << cells.x & ~0u >> OCCUPANCY_SIDE - 1u - cells.z;
+    for (uint row = view * OCCUPANCY_SIDE + cells.y; row <= view * OCCUPANCY_SIDE + cells.w; row++)
+        if ((batch.occupancy.at[row] & bits) != bits) atomicOr(batch.occupancy.at[row], bits);
+}
+
+bool is_occupied(gpu_batch batch, uint view, uvec2 pixel) {
+    if (is_null(batch.occupancy)) return true;
+    uvec2 cell = pixel >> batch.cell_shift;
+    return (batch.occupancy.at[view * OCCUPANCY_SIDE + cell.y] >> cell.x & 1u) != 0u;
+}
+
+#endif
