@@ -191,7 +191,7 @@ void blend_pixels() {
     }
     vec4 alone, sum = vec4(0);
     if (SAMPLES > 1u)
-        shade_parts(first, hashes, present);
+        shade_parts(hashes, present);
     else if (present != 0u)
         SCALARIZE(slice, first, alone = shade_part(one_sample(slice, pixel)))
     if (!is_wanted) return;

@@ -70,7 +70,8 @@ static void draw_side(const frame *f, const vertex_draw *draw, tuff_address args
     tuff_cmd_draw(f->rec->cmd, args, draw->vertex_count, 1);
 }
 
-static void draw_world(const frame *f, uint32_t view, const forward_pass *pass, gpu_forward_args args) {
+static void draw_world(const frame *f, uint32_t view, const forward_pass *pass, tuff_address shade,
+                       gpu_forward_args args) {
     bool is_reversed = f->request->cameras[view_camera(f->request, view)].projection != TUFF_PROJECTION_ORTHOGRAPHIC;
     tuff_cmd_barrier(f->rec->cmd, TUFF_STAGE_ALL, TUFF_STAGE_ALL);
     tuff_cmd_begin_pass(f->rec->cmd, &(tuff_pass_desc){.name = "forward",
@@ -81,6 +82,7 @@ static void draw_world(const frame *f, uint32_t view, const forward_pass *pass, 
         args.draw = draw.index;
         tuff_address on_gpu = RECORD_ARGS(f->rec, args);
         set_pipeline(f, &draw, pass->samples);
+        tuff_cmd_bind(f->rec->cmd, &(tuff_binding){.address = shade}, 1);
         draw_side(f, &draw, on_gpu, is_reversed, false);
         if (draw.shape == SHAPE_TRIANGLES && (draw.material_flags & MATERIAL_DOUBLE_SIDED))
             draw_side(f, &draw, on_gpu, is_reversed, true);
@@ -95,12 +97,13 @@ void forward_record(const frame *f, forward_pass *pass, const batch *b, const gp
     if (!have_targets(f, pass, samples)) return;
     gpu_shade_args shade = *args;
     if (samples > 1) shade.batch.footprint = 1;
-    gpu_forward_args draw = {.shade = RECORD_ARGS(f->rec, shade), .multisamples = samples > 1};
+    tuff_address on_gpu = RECORD_ARGS(f->rec, shade);
+    gpu_forward_args draw = {.multisamples = samples > 1};
     gpu_unpack_args unpack = {b->gpu, args->visibility, args->colors,
                               .color_texture = tuff_texture_index(f->rec->device, pass->color),
                               .depth_texture = tuff_texture_index(f->rec->device, pass->depth)};
     for (; draw.slice < b->gpu.slice_count; draw.slice += samples) {
-        draw_world(f, b->round->first_view + draw.slice / b->gpu.samples, pass, draw);
+        draw_world(f, b->round->first_view + draw.slice / b->gpu.samples, pass, on_gpu, draw);
         unpack.first_slice = draw.slice;
         record_pixels(f->rec, &unpack_kernel, samples, RECORD_ARGS(f->rec, unpack), b->gpu.size, samples);
     }

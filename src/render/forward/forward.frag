@@ -2,8 +2,7 @@
 // Shades interpolated attributes with the material and lighting code that the deferred path uses.
 #include "render/forward/depth.glsl"
 
-TUFF_ARGS(gpu_forward_args);
-#define SHADE args.shade.at[0]
+#include "render/forward/args.glsl"
 
 #include "render/shade/lighting.glsl"
 

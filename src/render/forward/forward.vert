@@ -6,8 +6,7 @@
 #define VARYING out
 #include "render/forward/varyings.glsl"
 
-TUFF_ARGS(gpu_forward_args);
-#define SHADE args.shade.at[0]
+#include "render/forward/args.glsl"
 
 void main() {
     gpu_slice slice = slice_of_draw(SHADE.batch, args.slice, args.multisamples != 0u);

@@ -46,9 +46,7 @@ SHARED_STRUCT(gpu_allot_layers_args) {
 };
 
 #define FORWARD_MASKED (1u << 31) // in the VARIANT, beside the features
-SHARED_READ_POINTER(ShadeArgs, gpu_shade_args, 16);
 SHARED_STRUCT(gpu_forward_args) {
-    ShadeArgs shade;
     uint slice, draw;
     uint multisamples; // which offsets the samples by itself
     uint unused;

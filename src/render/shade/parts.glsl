@@ -11,7 +11,9 @@ const uint ALL_SAMPLES = (1u << MULTISAMPLES) - 1u;
 struct Part {
     Site site;
     uint first_slice, mask; // a bit for each of its samples
-    vec2 center;            // in place of its slice's
+    // In place of its slice's.
+    vec2 center;
+    ReadVec3s rays;
     float footprint;
 };
 
@@ -24,27 +26,34 @@ shared vec4 sample_colors[has_feature(SHADE_MULTISAMPLES) ? MULTISAMPLES * GROUP
 
 Part one_sample(uint slice_index, uvec2 pixel) {
     gpu_slice slice = args.batch.slices.at[slice_index];
-    return Part(Site(slice.view, slice_index, pixel), slice_index, 1u, slice.center, args.batch.footprint);
+    return Part(Site(slice.view, slice_index, pixel), slice_index, 1u, slice.center, slice.rays, args.batch.footprint);
 }
 
-// Without a lens, the slices of a pixel differ only in their centres, and the first serves for all.
+// The slices of a pixel differ only in their centres and rays, and the first serves for all. A lens has rays only
+// through samples and centres, so part of a pixel is shaded at its first sample.
 Part part_of(uint slice_index, uvec3 pixel, uint mask) {
     Part part = one_sample(slice_index, pixel.yz);
     part.first_slice = pixel.x;
     part.mask = mask;
-    if (has_lens(args.batch.slices.at[slice_index])) return part;
     vec2 middle = args.batch.views.at[part.site.view].slice.center, offsets = vec2(0);
     for (uint i = 0u; i < MULTISAMPLES; i++)
         offsets += float(mask >> i & 1u) *
                    (args.batch.slices.at[slice_index / MULTISAMPLES * MULTISAMPLES + i].center - middle);
     part.center = mask == ALL_SAMPLES ? middle : middle + offsets / float(bitCount(mask));
     part.footprint = mask == ALL_SAMPLES ? 1.0 : args.batch.footprint * sqrt(float(bitCount(mask)));
+    if (has_lens(args.batch.slices.at[slice_index])) {
+        uint source =
+            mask == ALL_SAMPLES ? args.batch.slice_count + slice_index / MULTISAMPLES : slice_index + findLSB(mask);
+        part.center = args.batch.slices.at[source].center;
+        part.rays = args.batch.slices.at[source].rays;
+    }
     return part;
 }
 
 gpu_slice part_slice(Part part) {
     gpu_slice slice = args.batch.slices.at[part.site.slice];
     slice.center = part.center;
+    slice.rays = part.rays;
     return slice;
 }
 
@@ -58,22 +67,20 @@ uint mask_of(bvec4 samples) {
     return uint(samples.x) | uint(samples.y) << 1 | uint(samples.z) << 2 | uint(samples.w) << 3;
 }
 
-// A part is listed as its slice among the pixel's, its thread and its mask. Under a lens each sample has a ray of its
-// own, and stays by itself.
-void list_parts(uint first_slice, uvec4 names, uint present) {
-    bool merges = !has_lens(args.batch.slices.at[first_slice]);
+// A part is listed as its thread and its mask.
+void list_parts(uvec4 names, uint present) {
     uvec4 masks;
     for (uint i = 0u; i < MULTISAMPLES; i++) {
-        masks[i] = (present >> i & 1u) == 0u ? 0u : merges ? mask_of(equal(names, uvec4(names[i]))) & present : 1u << i;
+        masks[i] = (present >> i & 1u) == 0u ? 0u : mask_of(equal(names, uvec4(names[i]))) & present;
         present &= ~masks[i];
     }
     uint slot = atomicAdd(part_count, uint(bitCount(mask_of(notEqual(masks, uvec4(0))))));
     for (uint i = 0u; i < MULTISAMPLES; i++)
-        if (masks[i] != 0u) parts[slot++] = (merges ? 0u : i << 16) | gl_LocalInvocationID.x << 8 | masks[i];
+        if (masks[i] != 0u) parts[slot++] = gl_LocalInvocationID.x << 8 | masks[i];
 }
 
-// The slice comes from the list even without lenses. A compiler that knew it would load all that belongs to it before
-// the loop, which takes a quarter more registers.
+// The slice seems to depend on the list's top bits, which are zero. A compiler that knew it would load all that belongs
+// to it before the loop, which takes a quarter more registers.
 void shade_listed(uint listed) {
     uint thread = listed >> 8 & 0xffu, mask = listed & 0xffu;
     uvec3 pixel = pixel_of(thread);
@@ -85,11 +92,11 @@ void shade_listed(uint listed) {
 
 // All of a group's threads call this. `names` say what each sample shows, and `present` has a bit for those that show
 // anything. shaded_sample then gives their colours.
-void shade_parts(uint first_slice, uvec4 names, uint present) {
+void shade_parts(uvec4 names, uint present) {
     uint next = gl_LocalInvocationID.x;
     if (next == 0u) part_count = 0u;
     barrier();
-    if (present != 0u) list_parts(first_slice, names, present);
+    if (present != 0u) list_parts(names, present);
     barrier();
     uint count = part_count;
     if (next < count) {

@@ -42,7 +42,7 @@ uint shade_multisamples(uint first, uvec2 pixel, bool may_show) {
         keys[i] = nearest.y;
     }
     uint present = mask_of(notEqual(keys, uvec4(0)));
-    shade_parts(first, ids, present);
+    shade_parts(ids, present);
     return present;
 }
 

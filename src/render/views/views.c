@@ -127,6 +127,8 @@ batch views_record_batch(const frame *f, views_pass *pass, const view_round *rou
                          uint32_t samples, bool fills_centers) {
     recorder *rec = f->rec;
     const tuff_request *r = f->request;
+    // Multisampling shades most pixels along their centres' rays.
+    fills_centers |= pass->cameras.has_lenses && samples == MULTISAMPLES;
     uint32_t slice_count = round->view_count * (samples + 1),
              filled_count = round->view_count * (samples + fills_centers);
     uint64_t sample_count = (uint64_t)filled_count * r->width * r->height;
