@@ -7,7 +7,7 @@
 // One posed primitive. `first_group` and `first_meshlet` are prefix sums over a dispatch's poses.
 SHARED_STRUCT(gpu_pose) {
     Primitives rest, posed;
-    ReadVec4s joint_columns; // null if it is not skinned
+    ReadVec4s joint_columns; // twelve floats a joint; null if it is not skinned
     ReadFloats morph_weights;
     uint first_group, first_meshlet;
     uint is_new, unused; // it had no pose before

@@ -53,14 +53,15 @@ static tuff_address record_instance_updates(recorder *rec, const tuff_request *r
     return rows.gpu;
 }
 
-static void record_instances(recorder *rec, placement_pass *state, const resident_scene *scene,
-                             const tuff_request *request, tuff_address report, placed_scene *placed) {
+static void record_instances(recorder *rec, placement_pass *state, resident_scene *scene, const tuff_request *request,
+                             tuff_address report, placed_scene *placed) {
     uint64_t bounds_size = scene->worlds.rows.count * sizeof(gpu_world_bounds);
     placed->bounds = reserve(rec, &state->bounds, "bounds of worlds", bounds_size);
     placed->tables.instances = reserve(rec, &state->instances[!state->last_table], "placed instances",
                                        placed->instance_count * sizeof(gpu_instance));
     record_clear(rec, placed->bounds, bounds_size);
-    record_barrier(rec);
+    record_poses(rec, state, scene);
+    if (state->poses.count == 0) record_barrier(rec);
     if (placed->instance_count == 0) return;
     gpu_place_args args = {placed->sources,
                            placed->tables.instances,
@@ -125,8 +126,7 @@ placed_scene placement_record(recorder *rec, placement_pass *state, resident_sce
                            .instance_count = (uint32_t)scene->instances.items.count,
                            .previous_instance_count = state->last.instance_count,
                            .versions = count_steps(state, scene, request)};
-    record_poses(rec, state, scene);
-    if (!state->last.tables.instances || state->is_damaged ||
+    if (!state->last.tables.instances || state->is_damaged || scene->stale_poses.count > 0 ||
         placed.versions.instances != state->last.versions.instances)
         record_instances(rec, state, scene, request, report, &placed);
     if (request->light_update_count > 0 && scene->worlds.lights.count > 0)

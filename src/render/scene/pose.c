@@ -12,7 +12,7 @@ static const kernel pose_kernel = KERNEL("pose vertices", pose);
 static const kernel bounds_kernel = KERNEL("bound posed meshlets", pose_bounds);
 
 static size_t joint_floats(const resident_mesh *mesh) {
-    return 16 * (size_t)mesh->joint_count;
+    return 12 * (size_t)mesh->joint_count;
 }
 
 static size_t value_bytes(const resident_mesh *mesh) {
@@ -97,7 +97,8 @@ static box3d grown(const box3d *box, double extent) {
 }
 
 // A skinned vertex is an average of where its joints would put it, so it stays among their boxes.
-static box3d posed_box(const pose *posed, const resident_mesh *mesh, const resident_primitive *primitive) {
+static box3d posed_box(const pose *posed, const resident_mesh *mesh, const resident_primitive *primitive,
+                       const float *joint_matrices) {
     const float *weights = posed->values + joint_floats(mesh);
     double extent = 0;
     for (uint32_t i = 0; i < primitive->gpu.target_count; i++)
@@ -107,7 +108,7 @@ static box3d posed_box(const pose *posed, const resident_mesh *mesh, const resid
     // In floats, as the GPU skins, and for all four rows, since compilers then use vector instructions.
     float low[4] = {FLT_MAX, FLT_MAX, FLT_MAX}, high[4] = {-FLT_MAX, -FLT_MAX, -FLT_MAX}, margin = (float)extent;
     for (size_t joint = 0; joint < primitive->joint_count; joint++) {
-        const float *m = &posed->values[16 * joint], *center = primitive->joint_boxes[joint].center,
+        const float *m = &joint_matrices[16 * joint], *center = primitive->joint_boxes[joint].center,
                     *half = primitive->joint_boxes[joint].half;
         if (half[0] < 0) continue;
         for (size_t i = 0; i < 4; i++) {
@@ -125,13 +126,14 @@ static box3d posed_box(const pose *posed, const resident_mesh *mesh, const resid
 box3d pose_set(pose *posed, const resident_mesh *mesh, const tuff_instance *instance) {
     posed->is_skinned = mesh->joint_count > 0 && instance->joint_count > 0;
     posed->version++;
-    if (posed->is_skinned) memcpy(posed->values, instance->joint_matrices, joint_floats(mesh) * sizeof(float));
+    for (size_t column = 0, count = posed->is_skinned ? 4 * (size_t)mesh->joint_count : 0; column < count; column++)
+        memcpy(&posed->values[3 * column], &instance->joint_matrices[4 * column], sizeof(vec3));
     for (uint32_t i = 0; i < mesh->target_count; i++)
         posed->values[joint_floats(mesh) + i] = i < instance->weight_count ? instance->weights[i] : 0;
 
     box3d box = box3d_empty();
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        box3d part = posed_box(posed, mesh, &mesh->primitives[i]);
+        box3d part = posed_box(posed, mesh, &mesh->primitives[i], instance->joint_matrices);
         box3d_merge(&box, &part);
     }
     return box;
@@ -173,5 +175,6 @@ void poses_record(recorder *rec, const stale_pose *poses, size_t count) {
     }
     tuff_address on_gpu = RECORD_ARGS(rec, args);
     record_row(rec, &pose_kernel, 0, on_gpu, (uint64_t)args.group_count * GROUP_SIZE);
+    record_overlap(rec);
     record_row(rec, &bounds_kernel, 0, on_gpu, args.meshlet_count);
 }

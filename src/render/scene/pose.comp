@@ -7,15 +7,14 @@ KERNEL_ARGS(gpu_pose_args);
 layout(local_size_x = GROUP_SIZE) in;
 
 mat4x3 skin_matrix(gpu_pose pose, gpu_primitive rest, uint vertex) {
-    mat4x3 skin = mat4x3(0);
+    mat3x4 sum = mat3x4(0);
     for (uint i = vertex * rest.influences; i < (vertex + 1u) * rest.influences; i++) {
         float weight = rest.joint_weights.at[i];
         if (weight == 0.0) continue;
         uint joint = rest.joints.at[i / 2u] >> i % 2u * 16u & 0xffffu;
-        for (uint column = 0u; column < 4u; column++)
-            skin[column] += weight * pose.joint_columns.at[4u * joint + column].xyz;
+        for (uint quad = 0u; quad < 3u; quad++) sum[quad] += weight * pose.joint_columns.at[3u * joint + quad];
     }
-    return skin;
+    return mat4x3(sum[0], sum[1], sum[2]);
 }
 
 // Also writes the attributes that skinning leaves alone.

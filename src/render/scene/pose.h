@@ -11,7 +11,7 @@ typedef struct pose {
     uint32_t version;         // counts the poses that it has had
     bool is_skinned;
     bool is_new, is_stale; // its vertices have never been posed; they are not in this pose yet
-    float values[];        // the mesh's joint matrices, then its morph weights
+    float values[];        // the mesh's joint matrices without their last rows, then its morph weights
 } pose;
 
 // A pose whose vertices are out of date.
@@ -32,7 +32,8 @@ tuff_status pose_follow_mesh(tuff_device *device, pose *posed, const resident_me
 // Takes the instance's joints and weights, and gives a box around the posed mesh.
 box3d pose_set(pose *posed, const resident_mesh *mesh, const tuff_instance *instance);
 
-// Poses the vertices of all in one dispatch, and bounds their meshlets in another.
+// Poses the vertices of all in one dispatch, and bounds their meshlets in another, which overlaps what follows it: see
+// record_overlap.
 void poses_record(recorder *rec, const stale_pose *poses, size_t count);
 
 #endif
