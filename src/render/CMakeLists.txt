@@ -30,7 +30,7 @@ tuff_add_shaders(tuff_render
   raster/coarse.comp raster/elements.vert raster/mesh_groups.comp raster/meshlets.mesh raster/small.comp
   raster/store.frag raster/tiles.comp
   scene/place.comp scene/place_lights.comp scene/pose.comp scene/pose_bounds.comp
-  shade/light_tiles.comp shade/shade.comp
+  shade/background.comp shade/light_tiles.comp shade/shade.comp
   shadow/aim_shadows.comp shadow/clear_shadows.comp
   ssao/horizons.comp ssao/smooth.comp
   views/lens_rays.comp views/slices.comp views/views.comp

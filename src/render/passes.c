@@ -55,7 +55,7 @@ static void finish_ssao(round_work *w, const batch *b, gpu_shade_args *args) {
 }
 
 // Layers are counted once the opaque depths are known, and before the kernel that must know which pixels have any.
-static void prepare_shading(round_work *w, const batch *b, gpu_shade_args *args) {
+static void prepare_shading(round_work *w, const batch *b, gpu_shade_args *args, uint32_t shaded_aovs) {
     const frame *f = w->f;
     bool is_forward = f->rasteriser == RASTERISER_VERTEX, has_layers = args->layers.pool != 0;
     if (is_forward) {
@@ -64,6 +64,7 @@ static void prepare_shading(round_work *w, const batch *b, gpu_shade_args *args)
     }
     tuff_address groups = has_layers ? raster_count_layers(f, &w->all->raster, b, args->layers, args->visibility) : 0;
     if (!is_forward) finish_ssao(w, b, args);
+    shade_background(f, b, args, shaded_aovs);
     if (has_layers) blend_allot(f, b, args->layers, groups);
     record_join(f->rec);
 }
@@ -125,9 +126,10 @@ static void record_rasterised(round_work *w, uint32_t first_sample, uint32_t sam
         args.backdrop = blend_reserve_backdrop(f, &all->blend, &b);
     }
 
+    if (finishes) shade_begin_tiles(f, &all->shade, &b, &args);
     shade_sort_lights(f, &all->shade, &b, &w->lighting);
     record_visibility(w, &b, &drawn, args.visibility);
-    prepare_shading(w, &b, &args);
+    prepare_shading(w, &b, &args, shaded_aovs);
     if (!is_forward && has_layers) record_overlap(f->rec);
     if (!is_forward) shade_record(f, &b, args, finishes, shaded_aovs);
     if (has_aov_pass) {

@@ -18,8 +18,7 @@ enum {
 
 // A round has enough samples to fill the device and to make its kernels' starts and ends negligible, and no more.
 enum {
-    GPU_ROUND_SAMPLES = 1 << 26,
-    GPU_LAYERED_SAMPLES = 1 << 25, // as many as can have 64 layers each
+    GPU_ROUND_SAMPLES = 1 << 26, // also as many as can have 64 layers each
     GPU_TRACED_SAMPLES = 1 << 23,
     CPU_ROUND_SAMPLES = 1 << 20,
     GPU_SHADOW_TEXELS = 1 << 28,
@@ -198,9 +197,7 @@ static tuff_status plan_views(tuff_renderer *renderer, const frame *f) {
     uint64_t budget = f->memory_budget;
     views_pass *views = &renderer->passes.views;
     bool on_cpu = renderer->rec.on_cpu;
-    uint64_t on_gpu = mode_is_traced(request->mode)                 ? GPU_TRACED_SAMPLES
-                      : renderer->scene.usage.flags & CLASS_LAYERED ? GPU_LAYERED_SAMPLES
-                                                                    : GPU_ROUND_SAMPLES;
+    uint64_t on_gpu = mode_is_traced(request->mode) ? GPU_TRACED_SAMPLES : GPU_ROUND_SAMPLES;
     uint64_t samples = TUFF_MIN(on_cpu ? CPU_ROUND_SAMPLES : on_gpu, budget / ROUND_SAMPLE_BYTES);
     uint64_t texels = TUFF_MIN(on_cpu ? CPU_SHADOW_TEXELS : GPU_SHADOW_TEXELS, budget / 4 / sizeof(uint32_t));
     uint32_t slices_each = request->color_format == TUFF_COLOR_NONE ? 1 : request->samples;

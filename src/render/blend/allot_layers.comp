@@ -64,19 +64,19 @@ void allot(uint i) {
     uvec4 rooms = uvec4(0);
     for (uint j = 0u; j < VARIANT && may_show; j++) rooms[j] = take_counts(strip + j * each);
     bool is_too_deep = any(greaterThan(rooms, uvec4(MAX_SAMPLE_LAYERS)));
-    uint size = is_too_deep ? 0u : STRIP * (rooms.x + rooms.y + rooms.z + rooms.w);
-    uint capacity = args.layers.window_count * args.layers.window_size;
+    uint size = is_too_deep ? 0u : rooms.x + rooms.y + rooms.z + rooms.w;
+    // In whole strips, since all windows together hold more layers than 32 bits can count.
+    uint window_size = args.layers.window_size / STRIP, capacity = args.layers.window_count * window_size;
     uint group_end;
     uvec2 place = reserve(size, capacity, group_end), run = uvec2(0);
     if (size > 0u) args.layers.strips.at[place.x] = strip;
     if (is_too_deep || (size > 0u && place.y >= capacity)) {
         args.batch.report.at[0].has_too_many_layers = 1u;
     } else if (size > 0u) {
-        uint window = place.y / args.layers.window_size;
+        uint window = place.y / window_size;
         // Few of the group's threads need to say so.
-        if (place.y == first_taken.y || window != first_taken.y / args.layers.window_size)
-            use_window(window, group_end);
-        run = uvec2(place.y - window * args.layers.window_size, (window + 1u) * RUN_WINDOW);
+        if (place.y == first_taken.y || window != first_taken.y / window_size) use_window(window, group_end);
+        run = uvec2((place.y - window * window_size) * STRIP, (window + 1u) * RUN_WINDOW);
     }
     for (uint j = 0u; j < VARIANT && may_show; j++) {
         args.layers.runs.at[strip + j * each] = run.y > 0u ? run + uvec2(0, rooms[j]) : run;

@@ -50,7 +50,6 @@ gpu_layers blend_begin(const frame *f, blend_pass *pass, const batch *b) {
         .window_size = (uint32_t)size,
         .window_count =
             (uint32_t)TUFF_MIN(tuff_divide_up(samples * TUFF_MIN(elements, DEEPEST_MEAN), size), most_windows)};
-    tuff_cmd_barrier(rec->cmd, TUFF_STAGE_INDIRECT, TUFF_STAGE_COMPUTE);
     record_clear(rec, layers.counts, samples * sizeof(uint32_t));
     record_clear(rec, layers.counters, sizeof(gpu_layer_counters));
     return layers;

@@ -10,18 +10,39 @@ KERNEL_ARGS(gpu_aov_args);
 // Rows, because writes to host memory are fastest in long runs.
 layout(local_size_x = WIDE_GROUP, local_size_y = GROUP_SIDE) in;
 
-void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy;
-    if (any(greaterThanEqual(pixel, args.batch.size))) return;
+shared uint rows[GROUP_SIDE][3u * WIDE_GROUP];
+
+// All of a group's threads call this. Neighbours store neighbouring words, since stores with gaps between them cross
+// the bus three times as slowly.
+void store_row(Words pixels, uvec2 pixel, uvec3 value, uint channel_count) {
+    uint x = gl_LocalInvocationID.x, y = gl_LocalInvocationID.y, first_column = pixel.x - x;
+    barrier();
+    [[unroll]] for (uint i = 0u; i < 3u; i++)
+        if (i < channel_count) rows[y][x * channel_count + i] = value[i];
+    barrier();
+    uint first = pixel_index(args.batch.size, gl_WorkGroupID.z, uvec2(first_column, pixel.y));
+    Words row = Words(uint64_t(pixels) + uint64_t(first * channel_count) * 4ul);
+    uint end = pixel.y < args.batch.size.y ? min(args.batch.size.x - first_column, WIDE_GROUP) * channel_count : 0u;
+    for (; x < end; x += WIDE_GROUP) row.at[x] = rows[y][x];
+}
+
+void find_shown_aovs(uvec2 pixel) {
     gpu_slice slice = args.batch.slices.at[gl_WorkGroupID.z];
-    uvec2 nearest = uvec2(0);
-    if (is_occupied(args.batch, gl_WorkGroupID.z, pixel)) nearest = args.visibility.at[slice_pixel(slice, pixel)];
-    uint place = pixel_index(args.batch.size, gl_WorkGroupID.z, pixel);
-    if (nearest.y == 0u) {
-        write_empty_aovs(place);
-        return;
-    }
-    write_aovs(args.batch, slice, pixel, place, fragment_at(args.batch, slice, pixel, nearest.x));
+    uvec2 nearest = args.visibility.at[slice_pixel(slice, pixel)];
+    if (nearest.y == 0u) return;
+    find_aovs(args.batch, slice, pixel, fragment_at(args.batch, slice, pixel, nearest.x));
     if (args.wipes != 0u) args.visibility.at[slice_pixel(slice, pixel)] = uvec2(0);
     report_shown(args.batch, slice.view);
+}
+
+void main() {
+    uvec2 pixel = gl_GlobalInvocationID.xy;
+    find_empty_aovs();
+    if (all(lessThan(pixel, args.batch.size))) {
+        if (is_occupied(args.batch, gl_WorkGroupID.z, pixel)) find_shown_aovs(pixel);
+        store_cheap_aovs(pixel_index(args.batch.size, gl_WorkGroupID.z, pixel));
+    }
+    [[unroll]] for (uint aov = 0u; aov < AOV_COUNT; aov++)
+        if (is_wanted(aov) && (CHEAP_AOVS >> aov & 1u) == 0u)
+            store_row(args.aovs.pixels[aov], pixel, aov_values[aov], args.aovs.channel_counts >> 2u * aov & 3u);
 }

@@ -3,23 +3,31 @@
 #ifndef TUFF_RENDER_OUTPUTS_AOVS_GLSL
 #define TUFF_RENDER_OUTPUTS_AOVS_GLSL
 
+#extension GL_EXT_control_flow_attributes : require
+
 #include "render/material/material.glsl"
 #include "render/outputs/args.h"
 
 const uint WANTED_AOVS = VARIANT >> AOV_VARIANT_SHIFT;
 
-// The bits of up to three channels, and then their number.
-uvec4 channels(uint value) {
-    return uvec4(value, 0, 0, 1);
+// The bits of each AOV's channels.
+uvec3 aov_values[AOV_COUNT];
+
+uvec3 channels(uint value) {
+    return uvec3(value, 0, 0);
 }
-uvec4 channels(float value) {
+uvec3 channels(float value) {
     return channels(floatBitsToUint(value));
 }
-uvec4 channels(vec2 value) {
-    return uvec4(floatBitsToUint(value), 0, 2);
+uvec3 channels(vec2 value) {
+    return uvec3(floatBitsToUint(value), 0);
 }
-uvec4 channels(vec3 value) {
-    return uvec4(floatBitsToUint(value), 3);
+uvec3 channels(vec3 value) {
+    return floatBitsToUint(value);
+}
+
+bool is_wanted(uint aov) {
+    return (WANTED_AOVS >> aov & 1u) != 0u;
 }
 
 vec3 point_among(ReadVec3s positions, Fragment fragment) {
@@ -63,48 +71,43 @@ float depth_buffer_value(gpu_view view, float depth) {
     return saturate(is_orthographic(view.slice) ? fraction : near / depth * fraction);
 }
 
-void store_channels(Words pixels, uint place, uvec4 value) {
-    Words pixel = Words(uint64_t(pixels) + uint64_t(place * value.w) * 4ul);
-    pixel.at[0] = value.x;
-    if (value.w > 1u) pixel.at[1] = value.y;
-    if (value.w > 2u) pixel.at[2] = value.z;
-}
-
 const uint MATERIAL_AOVS = 1u << AOV_NORMAL | 1u << AOV_ALBEDO | 1u << AOV_CAMERA_NORMAL | 1u << AOV_METALLIC_ROUGHNESS;
 
-#define WRITE_AOV(aov, value)                                                                                          \
-    if ((WANTED_AOVS & 1u << aov) != 0u) store_channels(args.aovs.pixels[aov], place, channels(value))
+#define FIND_AOV(aov, value)                                                                                           \
+    if (is_wanted(aov)) aov_values[aov] = channels(value)
 
-void write_aovs(gpu_batch batch, gpu_slice slice, uvec2 pixel, uint place, Fragment fragment) {
+void find_aovs(gpu_batch batch, gpu_slice slice, uvec2 pixel, Fragment fragment) {
     Element element = fragment.element;
     gpu_far_point origin = batch.views.at[slice.view].origin;
     Material m;
     if ((WANTED_AOVS & MATERIAL_AOVS) != 0u)
         m = material_at(batch.scene, fragment.surface, (slice.flags & SLICE_DOUBLE_SIDED) != 0u);
-    WRITE_AOV(AOV_DEPTH, has_lens(slice) ? fragment.hit.depth * lens_ray(slice, ivec2(pixel)).z : fragment.hit.depth);
-    WRITE_AOV(AOV_NORMAL, m.normal);
-    WRITE_AOV(AOV_INSTANCE, element.instance + 1u);
-    WRITE_AOV(AOV_MATERIAL, material_pointer(batch.scene, fragment.surface.material).at[0].id + 1u);
-    WRITE_AOV(AOV_ALBEDO, m.base_color);
-    WRITE_AOV(AOV_POSITION, fragment.surface.position + origin.low + origin.high);
-    WRITE_AOV(AOV_CAMERA_NORMAL, linear_part(slice.rows) * m.normal * vec3(1, -1, -1));
-    WRITE_AOV(AOV_METALLIC_ROUGHNESS, vec2(m.metallic, m.roughness));
-    WRITE_AOV(AOV_UV, interpolate(corner_uvs(element), fragment.hit.weights).xy);
-    WRITE_AOV(AOV_TRIANGLE, element.primitive.at[0].element_indices.at[element.index] + 1u);
-    WRITE_AOV(AOV_BARYCENTRIC, fragment.hit.weights.yz);
-    WRITE_AOV(AOV_OBJECT_POSITION, point_among(ReadVec3s(element.primitive.at[0].rest_positions), fragment));
-    WRITE_AOV(AOV_SEGMENT, batch.scene.instances.at[element.instance].segment);
-    WRITE_AOV(AOV_FLOW, flow_of(batch, slice.view, fragment));
-    WRITE_AOV(AOV_DEPTH_BUFFER, depth_buffer_value(batch.views.at[slice.view], fragment.hit.depth));
+    FIND_AOV(AOV_DEPTH, has_lens(slice) ? fragment.hit.depth * lens_ray(slice, ivec2(pixel)).z : fragment.hit.depth);
+    FIND_AOV(AOV_NORMAL, m.normal);
+    FIND_AOV(AOV_INSTANCE, element.instance + 1u);
+    FIND_AOV(AOV_MATERIAL, material_pointer(batch.scene, fragment.surface.material).at[0].id + 1u);
+    FIND_AOV(AOV_ALBEDO, m.base_color);
+    FIND_AOV(AOV_POSITION, fragment.surface.position + origin.low + origin.high);
+    FIND_AOV(AOV_CAMERA_NORMAL, linear_part(slice.rows) * m.normal * vec3(1, -1, -1));
+    FIND_AOV(AOV_METALLIC_ROUGHNESS, vec2(m.metallic, m.roughness));
+    FIND_AOV(AOV_UV, interpolate(corner_uvs(element), fragment.hit.weights).xy);
+    FIND_AOV(AOV_TRIANGLE, element.primitive.at[0].element_indices.at[element.index] + 1u);
+    FIND_AOV(AOV_BARYCENTRIC, fragment.hit.weights.yz);
+    FIND_AOV(AOV_OBJECT_POSITION, point_among(ReadVec3s(element.primitive.at[0].rest_positions), fragment));
+    FIND_AOV(AOV_SEGMENT, batch.scene.instances.at[element.instance].segment);
+    FIND_AOV(AOV_FLOW, flow_of(batch, slice.view, fragment));
+    FIND_AOV(AOV_DEPTH_BUFFER, depth_buffer_value(batch.views.at[slice.view], fragment.hit.depth));
 }
 
-void write_empty_aovs(uint place) {
-    uint left = WANTED_AOVS;
-    if (WANTED_AOVS == 0u) return;
-    do {
-        uint aov = findLSB(left);
-        store_channels(args.aovs.pixels[aov], place, uvec4(0, 0, 0, args.aovs.channel_counts >> 2u * aov & 3u));
-    } while ((left &= left - 1u) != 0u);
+void find_empty_aovs() {
+    [[unroll]] for (uint aov = 0u; aov < AOV_COUNT; aov++)
+        aov_values[aov] = uvec3(0);
+}
+
+// Those have one channel each.
+void store_cheap_aovs(uint place) {
+    [[unroll]] for (uint aov = 0u; aov < AOV_COUNT; aov++)
+        if (is_wanted(aov) && (CHEAP_AOVS >> aov & 1u) != 0u) args.aovs.pixels[aov].at[place] = aov_values[aov].x;
 }
 
 #endif

@@ -6,6 +6,8 @@
 
 layout(local_size_x = GROUP_SIZE) in;
 
+const int SMALL_LENS_PIXELS = 48; // the most rays that one thread tests for a triangle
+
 // A tile each while that leaves the GPU room, and then runs that are long enough to be worth their setting up.
 uint tile_groups(uint tiles) {
     return max(min(tiles, 4096u), tiles / 16u);
@@ -102,13 +104,13 @@ void draw_lens_triangle(uint name, Task task, gpu_slice slice, mat3 corners) {
     ivec4 box = lens_pixel_box(args.batch.views.at[slice.view].lens, slice, corners);
     if (is_empty(box)) return;
     ivec4 centers = box * PIXEL + PIXEL / 2;
-    if (any(greaterThanEqual(box.zw - box.xy, ivec2(SMALL_SIDE))) &&
+    if ((box.z - box.x + 1) * (box.w - box.y + 1) > SMALL_LENS_PIXELS &&
         queue_large(name, gpu_triangle(centers.xy, centers.zw, centers.zw, vec3(0), 0.0), box))
         return;
     Source source = task_source(task);
     for (uint i = 0u; i < SAMPLE_COUNT; i++) {
         Source own = source_for_sample(source, i);
-        fill_lens_pixels(t, own, args.batch.slices.at[own.to.slice], box, ivec2(0), ivec2(1));
+        fill_lens_box(t, own, args.batch.slices.at[own.to.slice], box);
     }
 }
 

@@ -61,20 +61,37 @@ ivec4 lens_pixel_box(gpu_lens lens, gpu_slice slice, mat3 corners) {
     return pixels_between(slice, center - radius, center + radius);
 }
 
-// True only if the cone around a tile's rays lies outside one of the triangle's edges.
-bool misses_tile(LensTriangle t, gpu_slice slice, ivec4 tile) {
-    vec3 middle = lens_ray(slice, (tile.xy + tile.zw) / 2);
-    float radius = middle == vec3(0) ? 2.0 : 0.0;
-    for (int i = 0; i < 4; i++)
-        radius = max(radius,
-                     distance(lens_ray(slice, ivec2(i < 2 ? tile.x : tile.z, i % 2 == 0 ? tile.y : tile.w)), middle));
-    float side = sign(dot(t.normal, t.corners[0]));
-    bool misses = false;
-    for (int i = 0; i < 3; i++) {
-        vec3 inward = unit_or(cross(unit_or(t.corners[i], vec3(0)), t.corners[(i + 1) % 3] - t.corners[i]), vec3(0));
-        misses = misses || side * dot(inward, middle) < -1.5 * radius - 1e-5;
+// A triangle's edges are planes through the eye, and across a tile the rays are nearly linear. This gives straight
+// edges, moved out by more than the rays bend, which hold all of the tile's pixels that the triangle may cover.
+Tile set_up_lens_tile(mat3 corners, gpu_slice slice, ivec4 pixels) {
+    const float STEP = 65536.0; // about the most that an edge function changes from a pixel to the next
+    ivec2 middle = (pixels.xy + pixels.zw) / 2, reach = max(pixels.zw - middle, 1);
+    Tile tile = Tile(pixels.xy, pixels.zw - pixels.xy, ivec3(0), ivec3(0), ivec3(0), vec3(0), vec3(0), 0.0, 0.0, false);
+    // The lens has no rays past the image.
+    middle = min(max(middle, reach), ivec2(slice.size) - 1 - reach);
+    vec3 center = lens_ray(slice, middle);
+    mat2x3 slopes = mat2x3(lens_ray(slice, middle + ivec2(reach.x, 0)) - lens_ray(slice, middle - ivec2(reach.x, 0)),
+                           lens_ray(slice, middle + ivec2(0, reach.y)) - lens_ray(slice, middle - ivec2(0, reach.y)));
+    slopes = mat2x3(slopes[0] / float(2 * reach.x), slopes[1] / float(2 * reach.y));
+    float bend = 0.0, pixel = max(length(slopes[0]), length(slopes[1]));
+    [[unroll]] for (int i = 0; i < 9; i++) {
+        ivec2 offset = (ivec2(i % 3, i / 3) - 1) * reach;
+        vec3 ray = lens_ray(slice, middle + offset);
+        bend = max(bend, ray == vec3(0) ? FARTHEST : distance(ray, center + slopes * vec2(offset)));
     }
-    return radius < 0.5 && misses;
+    if (!(bend < 4.0 * pixel) || any(lessThan(middle, reach))) return tile;
+
+    mat3 inward;
+    for (int i = 0; i < 3; i++)
+        inward[i] = unit_or(cross(unit_or(corners[i], vec3(0)), corners[(i + 1) % 3] - corners[i]), vec3(0));
+    vec3 normal = unit_or(cross(corners[1] - corners[0], corners[2] - corners[0]), vec3(0));
+    inward *= sign(dot(normal, corners[0])) * STEP / pixel;
+    vec3 start = (center + slopes * vec2(pixels.xy - middle)) * inward + STEP * (0.01 + (2.0 * bend + 1e-5) / pixel);
+    tile.inside = ivec3(clamp(start, -1e9, 1e9));
+    tile.step_x = ivec3(slopes[0] * inward);
+    tile.step_y = ivec3(slopes[1] * inward);
+    if (misses_tile(tile.inside, tile.step_x, tile.step_y, tile.last)) tile.last = ivec2(-1);
+    return tile;
 }
 
 bool is_between_planes(gpu_slice slice, vec2 axial_range, vec3 ray, float depth) {
@@ -99,10 +116,19 @@ void put_lens_pixel(LensTriangle t, Source source, gpu_slice slice, ivec2 pixel)
     put_fragment(source, uvec2(pixel), t.is_back ? depth + BACK_FACE_BIAS * slack : depth, slack);
 }
 
-// Tests every `stride`th pixel of a box, starting `offset` into it.
-void fill_lens_pixels(LensTriangle t, Source source, gpu_slice slice, ivec4 box, ivec2 offset, ivec2 stride) {
-    for (int y = box.y + offset.y; y <= box.w; y += stride.y)
-        for (int x = box.x + offset.x; x <= box.z; x += stride.x) put_lens_pixel(t, source, slice, ivec2(x, y));
+void fill_lens_box(LensTriangle t, Source source, gpu_slice slice, ivec4 box) {
+    for (int y = box.y; y <= box.w; y++)
+        for (int x = box.x; x <= box.z; x++) put_lens_pixel(t, source, slice, ivec2(x, y));
+}
+
+// As fill_tile.
+void fill_lens_tile(Tile tile, LensTriangle t, Source source, gpu_slice slice, ivec2 offset, ivec2 stride) {
+    vec3 per_step = 1.0 / vec3(tile.step_x);
+    for (int y = offset.y; y <= tile.last.y; y += stride.y) {
+        ivec2 span = row_span(tile, y, per_step);
+        for (int x = span.x + offset.x; x <= span.y; x += stride.x)
+            put_lens_pixel(t, source, slice, tile.first + ivec2(x, y));
+    }
 }
 
 // Steps along the arc, by less than a pixel. A point is a line of one step.

@@ -47,7 +47,7 @@ void raster_track_occupancy(const frame *f, raster_pass *pass, batch *b) {
         return;
     uint64_t size = (uint64_t)b->round->view_count * OCCUPANCY_SIDE * sizeof(uint32_t);
     b->gpu.occupancy = scratch_reserve(f->rec, &pass->occupancy, "occupied cells", size);
-    b->gpu.cell_shift = tuff_lowest_bit(STRIP); // a strip of layers lies within one cell
+    b->gpu.cell_shift = MIN_CELL_SHIFT;
     while (OCCUPANCY_SIDE << b->gpu.cell_shift < TUFF_MAX(b->gpu.size[0], b->gpu.size[1])) b->gpu.cell_shift++;
     record_clear(f->rec, b->gpu.occupancy, size);
 }
@@ -56,7 +56,6 @@ void raster_track_occupancy(const frame *f, raster_pass *pass, batch *b) {
 static bool have_counters_ready(recorder *rec, raster_pass *pass) {
     if (pass->counters_left > 0) return false;
     uint64_t size = COUNTERS_CLEARED_TOGETHER * sizeof(gpu_queue_counters);
-    tuff_cmd_barrier(rec->cmd, TUFF_STAGE_INDIRECT, TUFF_STAGE_COMPUTE);
     record_clear(rec, scratch_reserve(rec, &pass->counters, "queue counters", size), size);
     pass->counters_left = COUNTERS_CLEARED_TOGETHER;
     return true;

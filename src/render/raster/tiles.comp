@@ -52,10 +52,14 @@ Prepared prepare(uint number, uint triangle_count) {
     bool has_lens = draw_has_lens(task.draw.flags);
     gpu_triangle t = has_lens ? large.triangle : triangle_for_sample(large.triangle, i);
     ivec4 box = triangle_box(args.batch.slices.at[task.draw.slice].size, t), pixels = tile_pixels(box, tile);
-    Tile set_up = set_up_tile(t, (task.draw.flags & DRAW_ORTHOGRAPHIC) != 0u, pixels);
-    if (has_lens) set_up.last = pixels.zw - pixels.xy;
+    Destination to = destination_of_sample(task_destination(task), i);
+    Tile set_up;
+    if (has_lens)
+        set_up = set_up_lens_tile(task_corners_in_view(task), args.batch.slices.at[to.slice], pixels);
+    else
+        set_up = set_up_tile(t, (task.draw.flags & DRAW_ORTHOGRAPHIC) != 0u, pixels);
     if (IS_MULTISAMPLED && tile >= tile_count(box)) set_up.last = ivec2(-1);
-    return Prepared(set_up, destination_of_sample(task_destination(task), i), large.meshlet_and_element, task.draw.draw,
+    return Prepared(set_up, to, large.meshlet_and_element, task.draw.draw,
                     !has_lens && mean_span(t) < NARROW_SPAN ? 2u : 3u);
 }
 
@@ -78,14 +82,13 @@ void fill(uint count) {
         }
         do {
             Tile tile = prepared[i].tile;
-            ivec4 pixels = ivec4(tile.first, tile.first + tile.last);
             uint shift = HAS_NARROW_ROWS ? prepared[i].row_shift : 3u, thread = gl_LocalInvocationIndex % TILE_THREADS;
             ivec2 stride = ivec2(1u << shift, TILE_THREADS >> shift),
                   offset = ivec2(thread & (1u << shift) - 1u, thread >> shift);
             if (!has_lens(slice))
                 fill_tile(tile, source, offset, stride);
-            else if (!misses_tile(through_lens, slice, pixels))
-                fill_lens_pixels(through_lens, source, slice, pixels, offset, stride);
+            else
+                fill_lens_tile(tile, through_lens, source, slice, offset, stride);
         } while ((i += TILES_AT_ONCE) < count && is_same_element(prepared[min(i, PREPARED_TILES - 1u)], next));
     } while (i < count);
 }

@@ -211,6 +211,10 @@ struct Tile {
     bool orthographic;
 };
 
+bool misses_tile(ivec3 inside, ivec3 step_x, ivec3 step_y, ivec2 last) {
+    return any(lessThan(inside + max(step_x, 0) * last.x + max(step_y, 0) * last.y, ivec3(0)));
+}
+
 Tile set_up_tile(gpu_triangle t, bool orthographic, ivec4 pixels) {
     ivec2 first = pixels.xy, last = pixels.zw - first, point = first * PIXEL + PIXEL / 2;
     ivec3 step_x = edge_steps_x(t), step_y = edge_steps_y(t);
@@ -219,7 +223,7 @@ Tile set_up_tile(gpu_triangle t, bool orthographic, ivec4 pixels) {
     // Whole pixels change an edge function by multiples of PIXEL, so within a tile its sign needs only 32 bits.
     ivec3 inside =
         ivec3(clamp((start - i64vec3(edge_thresholds(step_x, step_y))) >> SUBPIXEL_BITS, -(1l << 30), 1l << 30));
-    if (any(lessThan(inside + max(step_x, 0) * last.x + max(step_y, 0) * last.y, ivec3(0)))) last = ivec2(-1);
+    if (misses_tile(inside, step_x, step_y, last)) last = ivec2(-1);
     return Tile(first, last, inside, step_x, step_y, vec3(start), t.slopes, t.base, depth_slope(t), orthographic);
 }
 

@@ -19,6 +19,17 @@ SHARED_STRUCT(gpu_lighting) {
 #define SHADE_MULTISAMPLES (1u << 15) // see parts.glsl
 #define SHADE_ONE_SAMPLE (1u << 16)
 
+// Where a batch is large, only the tiles that may show something are shaded.
+#define SHADED_TILE (2u * GROUP_SIDE)
+#define TILE_GROUPS 4u
+#define BACKGROUND_TILES 4u // side by side, for a group of background.comp
+#define LISTED_ROW 256u     // groups, since one dimension of a dispatch may hold too few
+SHARED_STRUCT(gpu_tile_counters) {
+    uvec3 groups;
+    uint count;
+};
+SHARED_POINTER(TileCounters, gpu_tile_counters, 16);
+
 SHARED_STRUCT(gpu_shade_args) {
     gpu_batch batch;
     gpu_output to;
@@ -27,9 +38,11 @@ SHARED_STRUCT(gpu_shade_args) {
     Vec4s colors; // for each sample of the pixels that are not finished
     gpu_aov_targets aovs;
     gpu_layers layers;
-    gpu_blur backdrop;     // the opaque colours, where layers refract
-    uint group_width_log2; // rows suit writes to the host, and squares the caches
-    uint wipes;            // it leaves the fragments zero
+    gpu_blur backdrop;      // the opaque colours, where layers refract
+    TileCounters tiles;     // null if all are shaded
+    WordPairs listed_tiles; // the view, and the first pixel in 16 bits each way
+    uint group_width_log2, group_height;
+    uint wipes, unused; // it leaves the fragments zero
 };
 
 SHARED_STRUCT(gpu_light_tile_args) {

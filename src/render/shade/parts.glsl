@@ -13,7 +13,7 @@ struct Part {
     uint first_slice, mask; // a bit for each of its samples
     // In place of its slice's.
     vec2 center;
-    ReadVec3s rays;
+    ReadVec4s rays;
     float footprint;
 };
 

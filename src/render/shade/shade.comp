@@ -12,24 +12,38 @@ layout(local_size_x = GROUP_SIZE) in;
 #include "render/shade/parts.glsl"
 #include "render/shared/occupancy.glsl"
 
+uvec3 group_corner; // its first pixel, and then its view in the batch
+
+// False if the group is past the end of the listed tiles.
+bool find_group() {
+    group_corner = gl_WorkGroupID * uvec3(1u << args.group_width_log2, args.group_height, 1);
+    if (is_null(args.tiles)) return true;
+    uint group = gl_WorkGroupID.y * LISTED_ROW + gl_WorkGroupID.x;
+    uvec2 tile = args.listed_tiles.at[group / TILE_GROUPS];
+    group_corner =
+        uvec3(uvec2(tile.y & 0xffffu, tile.y >> 16) + uvec2(group & 1u, group >> 1 & 1u) * GROUP_SIDE, tile.x);
+    return group / TILE_GROUPS < args.tiles.at[0].count;
+}
+
 uvec3 pixel_of(uint thread) {
     uint shift = args.group_width_log2;
-    uvec2 side = uvec2(1u << shift, GROUP_SIZE >> shift);
-    return uvec3(gl_WorkGroupID.z * args.batch.samples,
-                 gl_WorkGroupID.xy * side + uvec2(thread & side.x - 1u, thread >> shift));
+    return uvec3(group_corner.z * args.batch.samples,
+                 group_corner.xy + uvec2(thread & (1u << shift) - 1u, thread >> shift));
 }
 
 vec4 shade_part(Part part) {
     uint place = pixel_index(args.batch.size, part.first_slice + findLSB(part.mask), part.site.pixel);
     Fragment fragment = part_fragment(part, args.visibility.at[place].x);
-    write_aovs(args.batch, part_slice(part), part.site.pixel, place, fragment);
+    find_aovs(args.batch, part_slice(part), part.site.pixel, fragment);
+    store_cheap_aovs(place);
     Material m = material_at(args.batch.scene, fragment.surface, sees_backs(part.site));
     return vec4(shade_opaque(part.site, fragment.surface, m, fragment.hit.depth), 1);
 }
 
 vec4 shade_sample(uint slice, uvec2 pixel, uint place, bool may_show) {
     if (may_show && args.visibility.at[place].y != 0u) return shade_part(one_sample(slice, pixel));
-    write_empty_aovs(place);
+    find_empty_aovs();
+    store_cheap_aovs(place);
     return vec4(0);
 }
 
@@ -47,13 +61,15 @@ uint shade_multisamples(uint first, uvec2 pixel, bool may_show) {
 }
 
 void main() {
+    if (!find_group()) return;
     uvec2 pixel = pixel_of(gl_LocalInvocationID.x).yz;
     uint samples = has_feature(SHADE_MULTISAMPLES) ? MULTISAMPLES
                    : has_feature(SHADE_ONE_SAMPLE) ? 1u
                                                    : args.batch.samples,
-         first = gl_WorkGroupID.z * args.batch.samples, present = 0u, i = 0u;
-    bool is_inside = all(lessThan(pixel, args.batch.size)), finishes = has_feature(SHADE_FINISHES);
-    bool may_show = is_inside && is_occupied(args.batch, gl_WorkGroupID.z, pixel);
+         first = group_corner.z * args.batch.samples, present = 0u, i = 0u;
+    bool is_inside = all(lessThan(pixel, args.batch.size)) && pixel.y - group_corner.y < args.group_height;
+    bool finishes = has_feature(SHADE_FINISHES);
+    bool may_show = is_inside && (!is_null(args.tiles) || is_occupied(args.batch, group_corner.z, pixel));
     if (finishes && may_show && !is_null(args.layers.runs))
         finishes = !is_layered(args.layers.runs.at[strip_index(args.layers, first, pixel)]);
     if (has_feature(SHADE_MULTISAMPLES)) present = shade_multisamples(first, pixel, may_show);
@@ -72,7 +88,7 @@ void main() {
         else
             args.colors.at[place] = color;
     } while (++i < samples);
-    uint place = pixel_index(args.batch.size, gl_WorkGroupID.z, pixel);
+    uint place = pixel_index(args.batch.size, group_corner.z, pixel);
     if (finishes) write_output(args.to, place, mean_of(sum, float(samples)));
     if (has_feature(SHADE_FINISHES) && args.backdrop.level_count > 0u)
         args.backdrop.levels[0].at[place] = mean_of(opaque, float(samples));

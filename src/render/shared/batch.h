@@ -20,7 +20,7 @@ SHARED_STRUCT(gpu_slice) {
     uint flags;
     Draws draws; // of its world
     uint draw_count, meshlet_count;
-    ReadVec3s rays; // with a lens, each pixel's unit direction in view space; zero where the lens gives none
+    ReadVec4s rays; // with a lens, each pixel's unit direction in view space; zero where the lens gives none
     float far;
     uint view; // its index in the request
 };
@@ -67,6 +67,7 @@ SHARED_POINTER(Report, gpu_report, 16);
 #define MULTISAMPLES 4u // the count that every device has, and with a known pattern
 
 #define OCCUPANCY_SIDE 32u // cells
+#define MIN_CELL_SHIFT 4u  // so that a strip of layers, or a tile that is shaded, lies within one cell
 
 // The slices of views are equally sized and in view order, and each view has `samples` of them.
 SHARED_STRUCT(gpu_batch) {
@@ -89,8 +90,8 @@ SHARED_POINTER(Fragments, uvec2, 8);
 // samples then gets a run of a pool, where their lists are interleaved so that neighbours read and write together. That
 // pool is filled and blended a window at a time.
 #define MAX_SAMPLE_LAYERS 32767u
-#define MAX_LAYER_WINDOWS 16u
-#define STRIP 8u            // samples in a row of a slice
+#define MAX_LAYER_WINDOWS 32u
+#define STRIP 16u           // samples in a row of a slice
 #define RUN_WINDOW 0x10000u // see `runs`
 
 // The sizes of one window's dispatches. All are zero if it is empty.

@@ -71,7 +71,7 @@ vec3 unproject(gpu_slice slice, vec2 position, float depth) {
 // A lens's table is read for the nearest pixel inside the image.
 vec3 lens_ray(gpu_slice slice, ivec2 pixel) {
     uvec2 at = uvec2(clamp(pixel, ivec2(0), ivec2(slice.size) - 1));
-    return slice.rays.at[at.y * slice.size.x + at.x];
+    return slice.rays.at[at.y * slice.size.x + at.x].xyz;
 }
 
 // The point in view space that a pixel's sample shows at a depth.

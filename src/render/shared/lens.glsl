@@ -79,6 +79,7 @@ vec3 lens_unproject(gpu_lens lens, vec2 point) {
         mat2 jacobian;
         error = distort(lens, p, jacobian) - point;
         p -= inverse(jacobian) * error;
+        if (dot(error, error) < 1e-12 * square(radius)) break;
     }
     bool has_converged = length(error) < 1e-4 * (1.0 + radius) && length(p) <= tan(lens.max_angle);
     return has_converged && is_finite(p.xyxy) ? normalize(vec3(p, 1)) : vec3(0);

@@ -46,8 +46,9 @@ SHARED_STRUCT(gpu_slice_args) {
     Views views;
     Slices slices;
     ReadVec2s offsets;
-    Vec3s rays;
-    uint first_view, view_count, samples, unused;
+    Vec4s rays;
+    uint first_view, view_count, samples;
+    uint lens_period; // views this far apart are likely to have the same lens
 };
 
 #endif

@@ -139,12 +139,15 @@ batch views_record_batch(const frame *f, views_pass *pass, const view_round *rou
         sample_offset offset = i < samples ? pass->offsets.items[first_sample + i] : (sample_offset){0};
         memcpy((vec2 *)offsets.cpu + i, (vec2){(float)offset.x, (float)offset.y}, sizeof(vec2));
     }
-    gpu_slice_args args = {
-        f->views.current,  scratch_reserve(rec, &pass->slices, "slices", slice_count * sizeof(gpu_slice)),
-        offsets.gpu,       .first_view = round->first_view,
-        round->view_count, samples};
+    gpu_slice_args args = {f->views.current,
+                           scratch_reserve(rec, &pass->slices, "slices", slice_count * sizeof(gpu_slice)),
+                           offsets.gpu,
+                           .first_view = round->first_view,
+                           round->view_count,
+                           samples,
+                           .lens_period = TUFF_MAX(r->camera_count, 1)};
     if (pass->cameras.has_lenses)
-        args.rays = scratch_reserve(rec, &pass->rays, "lens rays", sample_count * sizeof(vec3));
+        args.rays = scratch_reserve(rec, &pass->rays, "lens rays", sample_count * sizeof(vec4));
     tuff_address on_gpu = RECORD_ARGS(rec, args);
     record_row_overlapped(rec, &slices_kernel, 0, on_gpu, slice_count);
     if (args.rays) {

@@ -115,7 +115,7 @@ void make_view(uint index) {
     view.slice.draws = world.draws;
     view.slice.draw_count = world.draw_count;
     view.slice.meshlet_count = world.meshlet_count;
-    view.slice.rays = ReadVec3s(0ul);
+    view.slice.rays = ReadVec4s(0ul);
     view.slice.view = index;
     bool is_valid = place_camera(camera, index % args.item_count, seen, world, view.slice);
     if (!read_intrinsics(index % args.item_count, view.slice) || !is_valid) {
