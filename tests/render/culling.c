@@ -99,11 +99,70 @@ static void each_kind_of_culling_removes_meshlets(void **state) {
     assert_true(facing < 0.75 * (double)s->result.meshlets_drawn);
 }
 
+static const void *download(stage *s, const tuff_output *output) {
+    void *pixels = model_alloc(&s->model, stage_output_size(s, output), 1);
+    assert_ok(tuff_download(s->device, pixels, output->gpu, stage_output_size(s, output)));
+    return pixels;
+}
+
+// Small and large triangles that leave most of a view empty, and a pane of rough glass before some of them.
+static tuff_instance *add_sparse_scene(stage *s) {
+    tuff_material clay = lambertian(0.7f), glass = lambertian(1);
+    clay.double_sided = glass.double_sided = true;
+    glass.transmission = 1;
+    glass.roughness = 0.3f;
+    for (size_t i = 0; i < 12; i++) {
+        vec3d at = random_point(s, 1.5);
+        double size = i < 3 ? 0.4 : 0.04;
+        add_square(s, clay, at, size);
+        add_square(s, clay, vec3d_add(at, (vec3d){size, 0, size / 2}), size / 2);
+    }
+    return add_square(s, glass, (vec3d){0.5, 0.5, 1}, 0.6);
+}
+
+// Each frame is drawn over what another left. A GPU lists tiles only in a large batch that stays in its memory.
+static void skipping_the_background_changes_no_pixel(void **state) {
+    stage *s = stage_begin(state);
+    tuff_instance *pane = add_sparse_scene(s);
+    stage_set_sky(s, 1);
+    tuff_request *r = &s->request;
+    r->width = 301;
+    r->height = 203;
+    r->view_count = tuff_device_info(s->device)->kind == TUFF_ADAPTER_CPU ? 2 : 72;
+    r->keep_on_gpu = true;
+    r->no_ambient_occlusion = false;
+    for (tuff_aov aov = 0; aov < TUFF_AOV_COUNT; aov++) r->aovs[aov] = aov == TUFF_AOV_DEPTH;
+    tuff_camera *cameras = model_alloc(&s->model, r->view_count, sizeof *cameras);
+    r->cameras = cameras;
+    for (uint32_t turn = 0; turn < 12; turn++) {
+        pane->hidden = turn % 2;
+        r->samples = (const uint32_t[]){1, 4, 3}[turn % 3];
+        r->background = turn < 6 ? TUFF_BACKGROUND_COLOR : turn < 10 ? 0 : TUFF_BACKGROUND_ENVIRONMENT;
+        r->background_color[1] = turn < 6 ? 128 : 0;
+        for (uint32_t i = 0; i < r->view_count; i++) {
+            cameras[i] = (tuff_camera){.fov = 40};
+            vec3d_store(cameras[i].eye, vec3d_add(random_point(s, 2), (vec3d){0, 0, 6}));
+        }
+        r->no_culling = false;
+        stage_render(s);
+        const void *colors = download(s, &s->result.color);
+        const float *depths = download(s, &s->result.aovs[TUFF_AOV_DEPTH]);
+        size_t pixels = (size_t)r->view_count * r->width * r->height, shown = 0;
+        for (size_t i = 0; i < pixels; i++) shown += depths[i] > 0;
+        assert_true(shown > pixels / 100 && shown < pixels / 3);
+        r->no_culling = true;
+        stage_render_again(s);
+        assert_memory_equal(download(s, &s->result.color), colors, stage_output_size(s, &s->result.color));
+        assert_memory_equal(download(s, &s->result.aovs[TUFF_AOV_DEPTH]), depths, pixels * sizeof *depths);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_PATH(culling_changes_no_pixel_as_the_camera_moves, compute),
         ON_PATH(culling_changes_no_pixel_as_the_camera_moves, mesh),
         ON_DEFAULT_PATH(each_kind_of_culling_removes_meshlets),
+        ON_DEFAULT_PATH(skipping_the_background_changes_no_pixel),
     };
     return RUN_STAGE_TESTS(tests);
 }

@@ -82,6 +82,51 @@ static void four_samples_leave_no_cracks(void **state) {
     FOR_EACH_PIXEL(s, x, y) assert_values(color_at(s, x, y), 1e-6, 1, 1, 1, 1);
 }
 
+// The light falls off across each pixel, so shading one of its samples instead would give another colour.
+static void four_samples_of_one_triangle_are_shaded_at_the_centre(void **state) {
+    stage *s = stage_begin(state);
+    add_room(s, lambertian(1), 1);
+    model_add_light(&s->model, &(tuff_light){.kind = TUFF_LIGHT_POINT, .color = {1, 1, 1}, .intensity = 1});
+    s->request.no_shadows = true;
+    for (size_t lens = 0; lens < 3; lens++) {
+        use_lens(s, lens);
+        s->request.samples = 1;
+        stage_render(s);
+        const float *centres = stage_keep(s, &s->result.color);
+        s->request.samples = 4;
+        stage_render_again(s);
+        uint32_t same = 0;
+        FOR_EACH_PIXEL(s, x, y) same += fabsf(color_at(s, x, y)[0] / centres[4 * (size_t)(64 * y + x)] - 1) < 1e-4f;
+        assert_true(same > 0.8 * 64 * 64);
+    }
+}
+
+static void views_keep_their_own_lenses(void **state) {
+    stage *s = stage_begin(state);
+    add_room(s, unlit(1, 1, 1), 3);
+    tuff_camera cameras[6];
+    for (size_t i = 0; i < TUFF_COUNT(cameras); i++) {
+        use_lens(s, i == 1 ? 2 : 0);
+        cameras[i] = s->camera;
+        cameras[i].eye[1] += 0.1 * (double)i;
+    }
+    cameras[3].fov = 71;
+    cameras[4].distortion[4] = 0;
+    for (s->request.samples = 1; s->request.samples <= 4; s->request.samples += 3) {
+        s->request.cameras = cameras;
+        s->request.view_count = TUFF_COUNT(cameras);
+        stage_render(s);
+        const char *together = stage_keep(s, &s->result.aovs[TUFF_AOV_POSITION]);
+        s->request.view_count = 1;
+        for (size_t i = 0; i < TUFF_COUNT(cameras); i++) {
+            s->request.cameras = &cameras[i];
+            stage_render_again(s);
+            size_t size = stage_output_size(s, &s->result.aovs[TUFF_AOV_POSITION]);
+            assert_memory_equal(aov_at(s, TUFF_AOV_POSITION, 0, 0), together + i * size, size);
+        }
+    }
+}
+
 static void lines_bend_and_stay_whole(void **state) {
     static const float ends[] = {-0.4f, 0.5f, -1, 1.6f, 0.6f, -0.1f};
     enum { STEPS = 2000 };
@@ -138,6 +183,8 @@ int main(void) {
         ON_DEFAULT_PATH(every_ray_meets_a_closed_room_once),
         ON_PATH(every_ray_meets_a_closed_room_once, path),
         ON_EVERY_PATH(four_samples_leave_no_cracks),
+        ON_DEFAULT_PATH(four_samples_of_one_triangle_are_shaded_at_the_centre),
+        ON_DEFAULT_PATH(views_keep_their_own_lenses),
         ON_DEFAULT_PATH(lines_bend_and_stay_whole),
         ON_DEFAULT_PATH(light_and_shadow_lie_where_they_belong),
         ON_PATH(light_and_shadow_lie_where_they_belong, path),

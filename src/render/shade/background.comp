@@ -20,12 +20,8 @@ void list_tile(uint view, uvec2 corner) {
 }
 
 void finish_empty_pixel(uint view, uvec2 pixel) {
-    vec4 sum = vec4(0);
-    uint samples = args.to.shows_environment != 0u ? args.batch.samples : 1u, i = 0u;
-    do sum += finished_sample(args.batch, args.to, view * args.batch.samples + i, pixel, vec4(0));
-    while (++i < samples);
     uint place = pixel_index(args.batch.size, view, pixel);
-    write_output(args.to, place, mean_of(sum, float(samples)));
+    write_output(args.to, place, vec4(0));
     find_empty_aovs();
     store_cheap_aovs(place);
     if (args.backdrop.level_count > 0u) args.backdrop.levels[0].at[place] = vec4(0);

@@ -43,8 +43,8 @@ static bool shades_rows(const frame *f, bool finishes) {
 
 void shade_begin_tiles(const frame *f, shade_pass *pass, const batch *b, gpu_shade_args *args) {
     // The background's way to the host takes so long that shading must overlap it.
-    uint64_t pixels = batch_pixels(b) * b->round->view_count;
-    if (!b->gpu.occupancy || shades_rows(f, true) || (pixels < MIN_LISTED_PIXELS && !f->rec->on_cpu)) return;
+    if (!b->gpu.occupancy || args->to.shows_environment || shades_rows(f, true)) return;
+    if (batch_pixels(b) * b->round->view_count < MIN_LISTED_PIXELS && !f->rec->on_cpu) return;
     uint64_t count = b->round->view_count * tuff_divide_up(b->gpu.size[0], SHADED_TILE) *
                      tuff_divide_up(b->gpu.size[1], SHADED_TILE);
     args->listed_tiles =
