@@ -1,11 +1,15 @@
 // What becomes of a fragment, whichever rasteriser made it. The including shader defines RASTER as its
-// gpu_raster_args, and TWO_PASS_WRITES_IDS if it has no 64-bit atomics.
+// gpu_raster_args, TWO_PASS_WRITES_IDS if it has no 64-bit atomics, and HAS_SLOW_ATOMICS if a load costs less.
 #ifndef TUFF_RENDER_FRAGMENT_GLSL
 #define TUFF_RENDER_FRAGMENT_GLSL
 
 #include "render/blend/layers.glsl"
 #include "render/material/maps.glsl"
 #include "render/raster/samples.glsl"
+
+#ifndef HAS_SLOW_ATOMICS
+#define HAS_SLOW_ATOMICS false
+#endif
 
 const uint TARGET = VARIANT & TARGET_MASK;
 
@@ -122,11 +126,11 @@ void put_fragment(Source source, uvec2 pixel, float depth, float slack) {
         put_layer(source, pixel, place, depth, slack);
         return;
     }
-    if (has_feature(RASTER_READS_ALPHA)) {
-        // Looking first saves reading the texture.
-        if (key < RASTER.target.at[TARGET == TARGET_SHADOW ? place : 2u * place + 1u]) return;
-        if (coverage_at(source, pixel) < least_coverage(source.to.slice)) return;
-    }
+    // Looking first saves reading the texture.
+    if ((has_feature(RASTER_READS_ALPHA) || HAS_SLOW_ATOMICS) &&
+        key < RASTER.target.at[TARGET == TARGET_SHADOW ? place : 2u * place + 1u])
+        return;
+    if (has_feature(RASTER_READS_ALPHA) && coverage_at(source, pixel) < least_coverage(source.to.slice)) return;
     if (TARGET == TARGET_SHADOW)
         atomicMax(RASTER.target.at[place], key);
     else

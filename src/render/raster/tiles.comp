@@ -1,6 +1,7 @@
 #version 460
 // Fills the large triangles. Each group takes an equal run of their tiles. Its threads set up a tile each, so that they
 // wait for memory together, and then fill those tiles one at a time.
+#define HAS_SLOW_ATOMICS (MAX_QUEUE_GROUPS == MAX_CPU_GROUPS)
 #include "render/raster/lens.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
