@@ -20,8 +20,8 @@ SHARED_STRUCT(gpu_lighting) {
 #define SHADE_ONE_SAMPLE (1u << 16)
 
 // Where a batch is large, only the tiles that may show something are shaded.
-#define SHADED_TILE (2u * GROUP_SIDE)
-#define TILE_GROUPS 4u
+#define SHADED_TILE 16u
+#define TILE_GROUPS 4u      // of GROUP_SIDE squared
 #define BACKGROUND_TILES 4u // side by side, for a group of background.comp
 #define LISTED_ROW 256u     // groups, since one dimension of a dispatch may hold too few
 SHARED_STRUCT(gpu_tile_counters) {
