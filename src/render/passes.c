@@ -49,8 +49,12 @@ static bool needs_ssao(const round_work *w, const batch *b) {
     return w->has_ssao && b->first_sample == 0;
 }
 
+static void begin_ssao(const round_work *w, const batch *b, const gpu_shade_args *args) {
+    if (needs_ssao(w, b)) ssao_begin(w->f, &w->all->ssao, b, args->listed, args->visibility);
+}
+
 static void finish_ssao(round_work *w, const batch *b, gpu_shade_args *args) {
-    if (needs_ssao(w, b)) w->lighting.ssao = ssao_finish(w->f, &w->all->ssao, b);
+    if (needs_ssao(w, b)) w->lighting.ssao = ssao_finish(w->f, &w->all->ssao, b, args->listed);
     args->lighting = w->lighting;
 }
 
@@ -63,8 +67,11 @@ static void prepare_shading(round_work *w, const batch *b, gpu_shade_args *args,
         forward_record(f, &w->all->forward, b, args);
     }
     tuff_address groups = has_layers ? raster_count_layers(f, &w->all->raster, b, args->layers, args->visibility) : 0;
+    if (args->listed.counters) {
+        shade_background(f, b, args, shaded_aovs);
+        begin_ssao(w, b, args);
+    }
     if (!is_forward) finish_ssao(w, b, args);
-    shade_background(f, b, args, shaded_aovs);
     if (has_layers) blend_allot(f, b, args->layers, groups);
     record_join(f->rec);
 }
@@ -85,13 +92,15 @@ static void blend_layers(const round_work *w, const batch *b, gpu_shade_args arg
 }
 
 // `drawn` is the batch with any slices of pixel centres that follow it.
-static void record_visibility(round_work *w, const batch *b, const batch *drawn, tuff_address visibility) {
+static void record_visibility(round_work *w, const batch *b, const batch *drawn, const gpu_shade_args *args) {
     const frame *f = w->f;
+    tuff_address visibility = args->visibility;
     bool has_ssao = needs_ssao(w, b), is_forward = f->rasteriser == RASTERISER_VERTEX;
-    // Lines and points occlude nothing, so they come after SSAO has read the depths.
+    // Lines and points occlude nothing, so they come after SSAO has read the depths. A batch with a list of tiles
+    // has none, and its SSAO waits for that list.
     if (has_ssao && is_forward) raster_first_depths(f, &w->all->raster, b, visibility);
     if (has_ssao && !is_forward) raster_opaque(f, &w->all->raster, drawn, visibility, SHAPES_WITH_AREA);
-    if (has_ssao) ssao_begin(f, &w->all->ssao, b, visibility);
+    if (!args->listed.counters) begin_ssao(w, b, args);
     if (!is_forward)
         raster_opaque(f, &w->all->raster, drawn, visibility, has_ssao ? SHAPES_WITHOUT_AREA : ALL_SHAPES);
     else if (!has_ssao)
@@ -128,7 +137,7 @@ static void record_rasterised(round_work *w, uint32_t first_sample, uint32_t sam
 
     if (finishes) shade_begin_tiles(f, &all->shade, &b, &args);
     shade_sort_lights(f, &all->shade, &b, &w->lighting);
-    record_visibility(w, &b, &drawn, args.visibility);
+    record_visibility(w, &b, &drawn, &args);
     prepare_shading(w, &b, &args, shaded_aovs);
     if (!is_forward && has_layers) record_overlap(f->rec);
     if (!is_forward) shade_record(f, &b, args, finishes, shaded_aovs);

@@ -7,6 +7,7 @@
 #include "base/sizes.h"
 
 static_assert(AOV_COUNT == TUFF_AOV_COUNT && AOV_FLOW == TUFF_AOV_FLOW, "the same AOVs");
+static_assert(AOV_COUNT == 15, "FOR_EACH_AOV names each");
 static_assert(AOV_VARIANT_SHIFT + AOV_COUNT <= 32, "the VARIANT has a bit for each");
 
 static const kernel aovs_kernel = SCALARIZED_KERNEL("AOVs", aovs);

@@ -17,8 +17,9 @@ shared uint rows[GROUP_SIDE][3u * WIDE_GROUP];
 void store_row(Words pixels, uvec2 pixel, uvec3 value, uint channel_count) {
     uint x = gl_LocalInvocationID.x, y = gl_LocalInvocationID.y, first_column = pixel.x - x;
     barrier();
-    [[unroll]] for (uint i = 0u; i < 3u; i++)
-        if (i < channel_count) rows[y][x * channel_count + i] = value[i];
+    rows[y][x * channel_count] = value.x;
+    if (channel_count > 1u) rows[y][x * channel_count + 1u] = value.y;
+    if (channel_count > 2u) rows[y][x * channel_count + 2u] = value.z;
     barrier();
     uint first = pixel_index(args.batch.size, gl_WorkGroupID.z, uvec2(first_column, pixel.y));
     Words row = Words(uint64_t(pixels) + uint64_t(first * channel_count) * 4ul);
@@ -35,6 +36,10 @@ void find_shown_aovs(uvec2 pixel) {
     report_shown(args.batch, slice.view);
 }
 
+#define STORE_ROW(aov)                                                                                                 \
+    if (is_wanted(aov) && !is_cheap(aov))                                                                              \
+    store_row(args.aovs.pixels[aov], pixel, aov_values[aov], args.aovs.channel_counts >> 2 * aov & 3u)
+
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
     find_empty_aovs();
@@ -42,7 +47,5 @@ void main() {
         if (is_occupied(args.batch, gl_WorkGroupID.z, pixel)) find_shown_aovs(pixel);
         store_cheap_aovs(pixel_index(args.batch.size, gl_WorkGroupID.z, pixel));
     }
-    [[unroll]] for (uint aov = 0u; aov < AOV_COUNT; aov++)
-        if (is_wanted(aov) && (CHEAP_AOVS >> aov & 1u) == 0u)
-            store_row(args.aovs.pixels[aov], pixel, aov_values[aov], args.aovs.channel_counts >> 2u * aov & 3u);
+    FOR_EACH_AOV(STORE_ROW);
 }

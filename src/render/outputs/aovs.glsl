@@ -3,8 +3,6 @@
 #ifndef TUFF_RENDER_OUTPUTS_AOVS_GLSL
 #define TUFF_RENDER_OUTPUTS_AOVS_GLSL
 
-#extension GL_EXT_control_flow_attributes : require
-
 #include "render/material/material.glsl"
 #include "render/outputs/args.h"
 
@@ -26,9 +24,26 @@ uvec3 channels(vec3 value) {
     return floatBitsToUint(value);
 }
 
-bool is_wanted(uint aov) {
-    return (WANTED_AOVS >> aov & 1u) != 0u;
-}
+#define is_wanted(aov) ((WANTED_AOVS >> aov & 1u) != 0u)
+#define is_cheap(aov) ((CHEAP_AOVS >> aov & 1u) != 0u)
+
+// A loop that a compiler did not unroll would put the values in memory, which is five times as slow.
+#define FOR_EACH_AOV(DO)                                                                                               \
+    DO(0);                                                                                                             \
+    DO(1);                                                                                                             \
+    DO(2);                                                                                                             \
+    DO(3);                                                                                                             \
+    DO(4);                                                                                                             \
+    DO(5);                                                                                                             \
+    DO(6);                                                                                                             \
+    DO(7);                                                                                                             \
+    DO(8);                                                                                                             \
+    DO(9);                                                                                                             \
+    DO(10);                                                                                                            \
+    DO(11);                                                                                                            \
+    DO(12);                                                                                                            \
+    DO(13);                                                                                                            \
+    DO(14)
 
 vec3 point_among(ReadVec3s positions, Fragment fragment) {
     mat3 p = CORNER_VALUES(mat3, positions, fragment.element.vertices);
@@ -99,15 +114,16 @@ void find_aovs(gpu_batch batch, gpu_slice slice, uvec2 pixel, Fragment fragment)
     FIND_AOV(AOV_DEPTH_BUFFER, depth_buffer_value(batch.views.at[slice.view], fragment.hit.depth));
 }
 
+#define ZERO_AOV(aov) aov_values[aov] = uvec3(0)
 void find_empty_aovs() {
-    [[unroll]] for (uint aov = 0u; aov < AOV_COUNT; aov++)
-        aov_values[aov] = uvec3(0);
+    FOR_EACH_AOV(ZERO_AOV);
 }
 
 // Those have one channel each.
+#define STORE_CHEAP_AOV(aov)                                                                                           \
+    if (is_wanted(aov) && is_cheap(aov)) args.aovs.pixels[aov].at[place] = aov_values[aov].x
 void store_cheap_aovs(uint place) {
-    [[unroll]] for (uint aov = 0u; aov < AOV_COUNT; aov++)
-        if (is_wanted(aov) && (CHEAP_AOVS >> aov & 1u) != 0u) args.aovs.pixels[aov].at[place] = aov_values[aov].x;
+    FOR_EACH_AOV(STORE_CHEAP_AOV);
 }
 
 #endif

@@ -6,7 +6,7 @@
 
 layout(local_size_x = GROUP_SIZE) in;
 
-const int SMALL_LENS_PIXELS = 48; // the most rays that one thread tests for a triangle
+const int SMALL_LENS_PIXELS = 16; // the most rays that one thread tests for a triangle
 
 // A tile each while that leaves the GPU room, and then runs that are long enough to be worth their setting up.
 uint tile_groups(uint tiles) {
@@ -39,7 +39,7 @@ void draw_snapped(uint name, Task task, gpu_slice slice, Corner a, Corner b, Cor
     if (is_empty(box) || area == 0.0 || is_culled_by_facing(task.draw.flags, area > 0.0)) return;
     gpu_triangle t = set_up_triangle(task.draw.flags, a, b, c, area);
     if (is_turned_over(task, t, area)) return;
-    mark_triangle(task.draw.slice, t);
+    mark_triangle(task.draw.slice, bounds_of(t.a, t.b, t.c));
     if (queue_large(name, t, box)) return;
     Source source = task_source(task);
     for (uint i = 0u; i < SAMPLE_COUNT; i++) {

@@ -44,7 +44,6 @@ void fill_sample(gpu_triangle t, bool orthographic, Source source, uvec2 size) {
 void fill_small(Task task, Corner a, Corner b, Corner c, float area, uint samples) {
     gpu_triangle t = set_up_triangle(task.draw.flags, a, b, c, area);
     if (is_turned_over(task, t, area)) return;
-    mark_triangle(task.draw.slice, t);
     Source source = task_source(task);
     uvec2 size = args.batch.slices.at[task.draw.slice].size;
     do {
@@ -75,7 +74,7 @@ uint samples_between(ivec4 bounds) {
 }
 
 // Most small triangles cover no sample or face away, and end here.
-void draw_triangle(uint place, uint samples, uint set, uint flags, uint corner_bytes) {
+void draw_triangle(uint place, uint samples, uint set, uint slice, uint flags, uint corner_bytes) {
     uvec3 local = uvec3(corner_bytes) >> uvec3(0, 8, 16) & 255u;
     if (!IS_MULTISAMPLED) {
         uint differences = (cells[set][local.x] ^ cells[set][local.y]) | (cells[set][local.x] ^ cells[set][local.z]);
@@ -90,6 +89,7 @@ void draw_triangle(uint place, uint samples, uint set, uint flags, uint corner_b
     }
     int area = edge(a.at, b.at, c.at);
     if (area == 0 || is_culled_by_facing(flags, area > 0)) return;
+    if ((samples & 1u) != 0u) mark_triangle(slice, bounds_of(a.at, b.at, c.at));
     if (IS_MULTISAMPLED) samples &= samples_between(bounds_of(a.at, b.at, c.at));
     if (samples != 0u)
         fill_small(task_of(place << ELEMENT_BITS | gl_LocalInvocationID.x), a, b, c, float(area), samples);
@@ -112,7 +112,7 @@ void draw_meshlet(uint place, uint samples, uint set) {
     }
     barrier();
     if (i <= last_element && draw_shape(draw.flags) == SHAPE_TRIANGLES && !draw_has_lens(draw.flags))
-        draw_triangle(place, samples, set, draw.flags, corner_bytes);
+        draw_triangle(place, samples, set, draw.slice, draw.flags, corner_bytes);
 }
 
 void main() {

@@ -73,10 +73,10 @@ ivec4 box_of_all_samples(uvec2 size, ivec4 bounds) {
 }
 
 // Storing layers draws what counting them has marked.
-void mark_triangle(uint slice, gpu_triangle t) {
+void mark_triangle(uint slice, ivec4 bounds) {
     if (TARGET == TARGET_SHADOW || TARGET == TARGET_LAYERS) return;
     uint view = IS_MULTISAMPLED || slice >= args.first_center ? slice - args.first_center : slice / args.batch.samples;
-    mark_occupied(args.batch, view, bounds_of(t.a, t.b, t.c) >> SUBPIXEL_BITS);
+    mark_occupied(args.batch, view, bounds >> SUBPIXEL_BITS);
 }
 
 // Moved so that the pixels' centres take the place of their sample `i`.

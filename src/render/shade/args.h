@@ -19,16 +19,7 @@ SHARED_STRUCT(gpu_lighting) {
 #define SHADE_MULTISAMPLES (1u << 15) // see parts.glsl
 #define SHADE_ONE_SAMPLE (1u << 16)
 
-// Where a batch is large, only the tiles that may show something are shaded.
-#define SHADED_TILE 16u
-#define TILE_GROUPS 4u      // of GROUP_SIDE squared
 #define BACKGROUND_TILES 4u // side by side, for a group of background.comp
-#define LISTED_ROW 256u     // groups, since one dimension of a dispatch may hold too few
-SHARED_STRUCT(gpu_tile_counters) {
-    uvec3 groups;
-    uint count;
-};
-SHARED_POINTER(TileCounters, gpu_tile_counters, 16);
 
 SHARED_STRUCT(gpu_shade_args) {
     gpu_batch batch;
@@ -38,9 +29,8 @@ SHARED_STRUCT(gpu_shade_args) {
     Vec4s colors; // for each sample of the pixels that are not finished
     gpu_aov_targets aovs;
     gpu_layers layers;
-    gpu_blur backdrop;      // the opaque colours, where layers refract
-    TileCounters tiles;     // null if all are shaded
-    WordPairs listed_tiles; // the view, and the first pixel in 16 bits each way
+    gpu_blur backdrop; // the opaque colours, where layers refract
+    gpu_tile_list listed;
     uint group_width_log2, group_height;
     uint wipes, unused; // it leaves the fragments zero
 };

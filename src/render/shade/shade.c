@@ -45,20 +45,20 @@ void shade_begin_tiles(const frame *f, shade_pass *pass, const batch *b, gpu_sha
     // The background's way to the host takes so long that shading must overlap it.
     if (!b->gpu.occupancy || args->to.shows_environment || shades_rows(f, true)) return;
     if (batch_pixels(b) * b->round->view_count < MIN_LISTED_PIXELS && !f->rec->on_cpu) return;
-    uint64_t count = b->round->view_count * tuff_divide_up(b->gpu.size[0], SHADED_TILE) *
-                     tuff_divide_up(b->gpu.size[1], SHADED_TILE);
-    args->listed_tiles =
+    uint64_t count = b->round->view_count * tuff_divide_up(b->gpu.size[0], LISTED_TILE) *
+                     tuff_divide_up(b->gpu.size[1], LISTED_TILE);
+    args->listed.tiles =
         scratch_reserve(f->rec, &pass->listed_tiles, "tiles to shade", (count + LISTED_ROW) * sizeof(uvec2));
-    args->tiles = scratch_reserve(f->rec, &pass->tile_counters, "count of tiles to shade", sizeof(gpu_tile_counters));
-    record_clear(f->rec, args->tiles, sizeof(gpu_tile_counters));
+    args->listed.counters =
+        scratch_reserve(f->rec, &pass->tile_counters, "count of tiles to shade", sizeof(gpu_tile_counters));
+    record_clear(f->rec, args->listed.counters, sizeof(gpu_tile_counters));
 }
 
 void shade_background(const frame *f, const batch *b, const gpu_shade_args *args, uint32_t aovs) {
-    if (!args->tiles) return;
     record_overlap(f->rec);
     record_dispatch(f->rec, &background_kernel, aovs << AOV_VARIANT_SHIFT, RECORD_ARGS(f->rec, *args),
-                    (uvec3){(uint32_t)tuff_divide_up(b->gpu.size[0], (uint64_t)BACKGROUND_TILES * SHADED_TILE),
-                            (uint32_t)tuff_divide_up(b->gpu.size[1], SHADED_TILE), b->round->view_count});
+                    (uvec3){(uint32_t)tuff_divide_up(b->gpu.size[0], (uint64_t)BACKGROUND_TILES * LISTED_TILE),
+                            (uint32_t)tuff_divide_up(b->gpu.size[1], LISTED_TILE), b->round->view_count});
 }
 
 void shade_record(const frame *f, const batch *b, gpu_shade_args args, bool finishes, uint32_t aovs) {
@@ -76,8 +76,9 @@ void shade_record(const frame *f, const batch *b, gpu_shade_args args, bool fini
     args.group_height = GROUP_SIZE / threads_each / width;
     const kernel *code = finishes ? &pixels_kernel : &shade_kernel;
     recorder_expect(f->rec, batch_samples(b) * (b->round->most_lights / 16));
-    if (args.tiles)
-        record_indirect(f->rec, code, variant, RECORD_ARGS(f->rec, args), args.tiles);
+    if (args.listed.counters)
+        record_indirect(f->rec, code, variant, RECORD_ARGS(f->rec, args),
+                        args.listed.counters + offsetof(gpu_tile_counters, quarter_groups));
     else
         record_dispatch(f->rec, code, variant, RECORD_ARGS(f->rec, args),
                         (uvec3){(uint32_t)tuff_divide_up(b->gpu.size[0], width),

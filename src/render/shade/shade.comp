@@ -17,12 +17,10 @@ uvec3 group_corner; // its first pixel, and then its view in the batch
 // False if the group is past the end of the listed tiles.
 bool find_group() {
     group_corner = gl_WorkGroupID * uvec3(1u << args.group_width_log2, args.group_height, 1);
-    if (is_null(args.tiles)) return true;
-    uint group = gl_WorkGroupID.y * LISTED_ROW + gl_WorkGroupID.x;
-    uvec2 tile = args.listed_tiles.at[group / TILE_GROUPS];
-    group_corner =
-        uvec3(uvec2(tile.y & 0xffffu, tile.y >> 16) + uvec2(group & 1u, group >> 1 & 1u) * GROUP_SIDE, tile.x);
-    return group / TILE_GROUPS < args.tiles.at[0].count;
+    if (is_null(args.listed.counters)) return true;
+    bool is_listed = find_tile(args.listed, gl_WorkGroupID.x / 4u, group_corner);
+    group_corner.xy += (gl_WorkGroupID.xx >> uvec2(0, 1) & 1u) * GROUP_SIDE;
+    return is_listed;
 }
 
 uvec3 pixel_of(uint thread) {
@@ -69,7 +67,7 @@ void main() {
          first = group_corner.z * args.batch.samples, present = 0u, i = 0u;
     bool is_inside = all(lessThan(pixel, args.batch.size)) && pixel.y - group_corner.y < args.group_height;
     bool finishes = has_feature(SHADE_FINISHES);
-    bool may_show = is_inside && (!is_null(args.tiles) || is_occupied(args.batch, group_corner.z, pixel));
+    bool may_show = is_inside && (!is_null(args.listed.counters) || is_occupied(args.batch, group_corner.z, pixel));
     if (finishes && may_show && !is_null(args.layers.runs))
         finishes = !is_layered(args.layers.runs.at[strip_index(args.layers, first, pixel)]);
     if (has_feature(SHADE_MULTISAMPLES)) present = shade_multisamples(first, pixel, may_show);

@@ -67,7 +67,7 @@ SHARED_POINTER(Report, gpu_report, 16);
 #define MULTISAMPLES 4u // the count that every device has, and with a known pattern
 
 #define OCCUPANCY_SIDE 32u // cells
-#define MIN_CELL_SHIFT 4u  // so that a strip of layers, or a tile that is shaded, lies within one cell
+#define MIN_CELL_SHIFT 4u  // so that a strip of layers, or a listed tile, lies within one cell
 
 // The slices of views are equally sized and in view order, and each view has `samples` of them.
 SHARED_STRUCT(gpu_batch) {
@@ -80,6 +80,22 @@ SHARED_STRUCT(gpu_batch) {
     uint slice_count, samples;
     float footprint; // the side of the area that a sample stands for, in pixels
     uint cell_shift; // from pixels to the cells of `occupancy`
+};
+
+// The square tiles of a batch that lie in occupied cells. Kernels take them in rows, since one dimension of a dispatch
+// may hold too few.
+#define LISTED_TILE 16u
+#define LISTED_ROW 64u
+SHARED_STRUCT(gpu_tile_counters) {
+    uvec3 tile_groups;
+    uint count;
+    uvec4 quarter_groups;
+};
+SHARED_POINTER(TileCounters, gpu_tile_counters, 16);
+
+SHARED_STRUCT(gpu_tile_list) {
+    TileCounters counters; // null if there is no list
+    WordPairs tiles;       // the view, and the first pixel in 16 bits each way
 };
 
 // A fragment is 64 bits: an id in the low word and a depth key in the high one, so the nearest is the greatest and

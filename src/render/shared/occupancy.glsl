@@ -24,4 +24,23 @@ bool is_occupied(gpu_batch batch, uint view, uvec2 pixel) {
     return (batch.occupancy.at[view * OCCUPANCY_SIDE + cell.y] >> cell.x & 1u) != 0u;
 }
 
+// The first pixel, and then the view, of a tile in the group's row of the list. False past the list's end.
+bool find_tile(gpu_tile_list list, uint column, out uvec3 corner) {
+    uint index = gl_WorkGroupID.y * LISTED_ROW + column;
+    uvec2 tile = list.tiles.at[index];
+    corner = uvec3(tile.y & 0xffffu, tile.y >> 16, tile.x);
+    return index < list.counters.at[0].count;
+}
+
+// For a kernel in groups of GROUP_SIDE by TALL_GROUP, over the listed tiles or else all pixels. False if the thread's
+// pixel is sure to show nothing.
+bool find_occupied_pixel(gpu_batch batch, gpu_tile_list list, out uvec3 pixel) {
+    pixel = gl_WorkGroupID * uvec3(GROUP_SIDE, TALL_GROUP, 1) + gl_LocalInvocationID;
+    if (is_null(list.counters)) return all(lessThan(pixel.xy, batch.size)) && is_occupied(batch, pixel.z, pixel.xy);
+    bool is_listed = find_tile(list, gl_WorkGroupID.x, pixel);
+    uvec2 thread = gl_LocalInvocationID.xy;
+    pixel.xy += uvec2(thread.x + thread.y / LISTED_TILE * GROUP_SIDE, thread.y % LISTED_TILE);
+    return is_listed && all(lessThan(pixel.xy, batch.size));
+}
+
 #endif

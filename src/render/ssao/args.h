@@ -6,6 +6,7 @@
 
 SHARED_STRUCT(gpu_ssao_args) {
     gpu_batch batch;
+    gpu_tile_list listed;
     Fragments visibility;
     Vec2s noisy, smoothed;
 };

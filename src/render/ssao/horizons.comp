@@ -102,8 +102,8 @@ float ambient_visibility(uint slice_index, ivec2 pixel, float depth) {
 }
 
 void main() {
-    uvec3 pixel = gl_GlobalInvocationID;
-    if (any(greaterThanEqual(pixel.xy, args.batch.size)) || !is_occupied(args.batch, pixel.z, pixel.xy)) return;
+    uvec3 pixel;
+    if (!find_occupied_pixel(args.batch, args.listed, pixel)) return;
     uint slice = pixel.z * args.batch.samples;
     float depth = depth_at(slice, ivec2(pixel.xy)), visibility = 1.0;
     if (depth < FARTHEST) visibility = ambient_visibility(slice, ivec2(pixel.xy), depth);

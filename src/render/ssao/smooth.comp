@@ -8,9 +8,11 @@
 KERNEL_ARGS(gpu_ssao_args);
 layout(local_size_x = GROUP_SIDE, local_size_y = TALL_GROUP) in;
 
+uint view; // in the batch
+
 vec2 noisy_at(ivec2 pixel) {
     uvec2 at = uvec2(clamp(pixel, ivec2(0), ivec2(args.batch.size) - 1));
-    return args.noisy.at[pixel_index(args.batch.size, gl_WorkGroupID.z, at)];
+    return args.noisy.at[pixel_index(args.batch.size, view, at)];
 }
 
 float gentler_slope(ivec2 pixel, float depth, ivec2 axis) {
@@ -20,15 +22,14 @@ float gentler_slope(ivec2 pixel, float depth, ivec2 axis) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(uvec2(pixel), args.batch.size)) ||
-        !is_occupied(args.batch, gl_WorkGroupID.z, uvec2(pixel)))
-        return;
+    uvec3 found;
+    if (!find_occupied_pixel(args.batch, args.listed, found)) return;
+    ivec2 pixel = ivec2(found.xy);
+    view = found.z;
     vec2 own = noisy_at(pixel);
     if (own.y < FARTHEST) {
         vec2 slope = vec2(gentler_slope(pixel, own.y, ivec2(1, 0)), gentler_slope(pixel, own.y, ivec2(0, 1)));
-        float tolerance =
-            4.0 * pixel_size(args.batch.slices.at[gl_WorkGroupID.z * args.batch.samples], own.y) + length(slope);
+        float tolerance = 4.0 * pixel_size(args.batch.slices.at[view * args.batch.samples], own.y) + length(slope);
         vec2 sum = vec2(0);
         const int SIDE = VARIANT == 0u ? 4 : 3;
         for (int i = 0; i < SIDE * SIDE; i++) {
@@ -38,5 +39,5 @@ void main() {
         }
         own.x = 1.0 - sum.x / sum.y;
     }
-    args.smoothed.at[pixel_index(args.batch.size, gl_WorkGroupID.z, uvec2(pixel))] = own;
+    args.smoothed.at[pixel_index(args.batch.size, view, uvec2(pixel))] = own;
 }

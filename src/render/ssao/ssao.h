@@ -10,7 +10,7 @@ typedef struct ssao_pass {
 
 // Works from each view's first sample. The result serves the batches of the views' later samples too. Each call's last
 // kernel overlaps what follows it: see record_overlap.
-void ssao_begin(const frame *f, ssao_pass *pass, const batch *b, tuff_address visibility);
-tuff_address ssao_finish(const frame *f, ssao_pass *pass, const batch *b);
+void ssao_begin(const frame *f, ssao_pass *pass, const batch *b, gpu_tile_list listed, tuff_address visibility);
+tuff_address ssao_finish(const frame *f, ssao_pass *pass, const batch *b, gpu_tile_list listed);
 
 #endif
