@@ -3,6 +3,7 @@
 #include "render/outputs/args.h"
 
 KERNEL_ARGS(gpu_aov_args);
+#define POSSIBLE_AOVS ~0u
 
 #include "render/outputs/aovs.glsl"
 #include "render/shared/occupancy.glsl"
@@ -10,7 +11,7 @@ KERNEL_ARGS(gpu_aov_args);
 // Rows, because writes to host memory are fastest in long runs.
 layout(local_size_x = WIDE_GROUP, local_size_y = GROUP_SIDE) in;
 
-shared uint rows[GROUP_SIDE][3u * WIDE_GROUP];
+shared uint rows[(WANTED_AOVS & ~CHEAP_AOVS) != 0u ? GROUP_SIDE : 1u][3u * WIDE_GROUP];
 
 // All of a group's threads call this. Neighbours store neighbouring words, since stores with gaps between them cross
 // the bus three times as slowly.
@@ -27,8 +28,7 @@ void store_row(Words pixels, uvec2 pixel, uvec3 value, uint channel_count) {
     for (; x < end; x += WIDE_GROUP) row.at[x] = rows[y][x];
 }
 
-void find_shown_aovs(uvec2 pixel) {
-    gpu_slice slice = args.batch.slices.at[gl_WorkGroupID.z];
+void find_shown_aovs(gpu_slice slice, uvec2 pixel) {
     uvec2 nearest = args.visibility.at[slice_pixel(slice, pixel)];
     if (nearest.y == 0u) return;
     find_aovs(args.batch, slice, pixel, fragment_at(args.batch, slice, pixel, nearest.x));
@@ -42,9 +42,10 @@ void find_shown_aovs(uvec2 pixel) {
 
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
+    gpu_slice slice = args.batch.slices.at[gl_WorkGroupID.z];
     find_empty_aovs();
     if (all(lessThan(pixel, args.batch.size))) {
-        if (is_occupied(args.batch, gl_WorkGroupID.z, pixel)) find_shown_aovs(pixel);
+        if (is_occupied(args.batch, gl_WorkGroupID.z, pixel)) find_shown_aovs(slice, pixel);
         store_cheap_aovs(pixel_index(args.batch.size, gl_WorkGroupID.z, pixel));
     }
     FOR_EACH_AOV(STORE_ROW);

@@ -1,12 +1,13 @@
 // The value of each AOV. outputs/aov_table.c has their names and types. The including shader's `args.aovs` are their
-// gpu_aov_targets, which no function takes: a copy of that would go to memory.
+// gpu_aov_targets, which no function takes: a copy of that would go to memory. It defines POSSIBLE_AOVS, as a bit
+// for each that it can store.
 #ifndef TUFF_RENDER_OUTPUTS_AOVS_GLSL
 #define TUFF_RENDER_OUTPUTS_AOVS_GLSL
 
 #include "render/material/material.glsl"
 #include "render/outputs/args.h"
 
-const uint WANTED_AOVS = VARIANT >> AOV_VARIANT_SHIFT;
+const uint WANTED_AOVS = VARIANT >> AOV_VARIANT_SHIFT &POSSIBLE_AOVS;
 
 // The bits of each AOV's channels.
 uvec3 aov_values[AOV_COUNT];

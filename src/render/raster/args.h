@@ -83,6 +83,7 @@ SHARED_STRUCT(gpu_hiz) {
 #define RASTER_READS_ALPHA 4u
 #define RASTER_MULTISAMPLES 8u // see samples.glsl
 #define RASTER_CENTERS 16u     // the pixels' centres are one more sample
+#define RASTER_MARKS_CELLS 32u // see occupancy.glsl
 #define RASTER_SAMPLING (RASTER_MULTISAMPLES | RASTER_CENTERS)
 
 #define PHASE_ALL 0u

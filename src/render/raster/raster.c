@@ -119,8 +119,9 @@ static void draw_classes(const drawing *d, uint32_t classes, bool reads_alpha) {
         return;
     }
     const kernel *const kernels[] = {&small_kernel, &coarse_kernel, &tiles_kernel};
+    uint32_t marking = args.batch.occupancy && !reuses_queues ? RASTER_MARKS_CELLS : 0;
     for (size_t i = 0; i < TUFF_COUNT(kernels); i++) {
-        record_compute_pipeline(rec, kernels[i], variant);
+        record_compute_pipeline(rec, kernels[i], kernels[i] == &tiles_kernel ? variant : variant | marking);
         record_indirect_launch(rec, on_gpu, groups + i * sizeof(uvec4));
         if (reuses_queues && i + 1 < TUFF_COUNT(kernels)) continue;
         record_barrier(rec);

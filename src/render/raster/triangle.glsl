@@ -72,9 +72,8 @@ ivec4 box_of_all_samples(uvec2 size, ivec4 bounds) {
     return pixel_box(size, bounds + ivec2(-SAMPLE_REACH, SAMPLE_REACH).xxyy);
 }
 
-// Storing layers draws what counting them has marked.
 void mark_triangle(uint slice, ivec4 bounds) {
-    if (TARGET == TARGET_SHADOW || TARGET == TARGET_LAYERS) return;
+    if (!has_feature(RASTER_MARKS_CELLS)) return;
     uint view = IS_MULTISAMPLED || slice >= args.first_center ? slice - args.first_center : slice / args.batch.samples;
     mark_occupied(args.batch, view, bounds >> SUBPIXEL_BITS);
 }

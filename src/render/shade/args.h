@@ -18,6 +18,7 @@ SHARED_STRUCT(gpu_lighting) {
 #define SHADE_FINISHES (1u << 14)
 #define SHADE_MULTISAMPLES (1u << 15) // see parts.glsl
 #define SHADE_ONE_SAMPLE (1u << 16)
+#define SHADE_LISTED (1u << 31) // in the place of an AOV that is not cheap
 
 #define BACKGROUND_TILES 4u // side by side, for a group of background.comp
 

@@ -4,6 +4,7 @@
 #include "render/shade/args.h"
 
 KERNEL_ARGS(gpu_shade_args);
+#define POSSIBLE_AOVS CHEAP_AOVS
 layout(local_size_x = BACKGROUND_TILES * LISTED_TILE, local_size_y = 4) in;
 
 #include "render/outputs/aovs.glsl"

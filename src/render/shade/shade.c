@@ -9,6 +9,7 @@
 #include "shade_cpu.comp.h"
 
 static_assert(sizeof(gpu_light) == LIGHT_BYTES, "shaders step through lights by this size");
+static_assert((CHEAP_AOVS << AOV_VARIANT_SHIFT & SHADE_LISTED) == 0, "each bit of the VARIANT has one meaning");
 
 static const kernel shade_kernel = SCALARIZED_KERNEL("shade", shade);
 static const kernel pixels_kernel = SCALARIZED_KERNEL("shade and resolve", shade);
@@ -65,7 +66,7 @@ void shade_record(const frame *f, const batch *b, gpu_shade_args args, bool fini
     bool multisamples = shade_multisamples(f->request);
     uint32_t variant = frame_shading_features(f, f->scene->usage.opaque_features) | aovs << AOV_VARIANT_SHIFT |
                        (finishes ? SHADE_FINISHES : 0) | (multisamples ? SHADE_MULTISAMPLES : 0) |
-                       (b->gpu.samples == 1 ? SHADE_ONE_SAMPLE : 0);
+                       (b->gpu.samples == 1 ? SHADE_ONE_SAMPLE : 0) | (args.listed.counters ? SHADE_LISTED : 0);
     uint32_t width = shades_rows(f, finishes) ? WIDE_GROUP : GROUP_SIDE, threads_each = 1;
     // A few pixels leave a GPU idle, so each gets a thread for every part that it may have.
     if (multisamples && !f->rec->on_cpu && batch_pixels(b) * b->round->view_count <= MOST_SPREAD_PIXELS) {

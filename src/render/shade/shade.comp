@@ -4,6 +4,7 @@
 #include "render/shade/args.h"
 
 KERNEL_ARGS(gpu_shade_args);
+#define POSSIBLE_AOVS CHEAP_AOVS
 #define SHADE args
 layout(local_size_x = GROUP_SIZE) in;
 
@@ -17,14 +18,14 @@ uvec3 group_corner; // its first pixel, and then its view in the batch
 // False if the group is past the end of the listed tiles.
 bool find_group() {
     group_corner = gl_WorkGroupID * uvec3(1u << args.group_width_log2, args.group_height, 1);
-    if (is_null(args.listed.counters)) return true;
+    if (!has_feature(SHADE_LISTED)) return true;
     bool is_listed = find_tile(args.listed, gl_WorkGroupID.x / 4u, group_corner);
     group_corner.xy += (gl_WorkGroupID.xx >> uvec2(0, 1) & 1u) * GROUP_SIDE;
     return is_listed;
 }
 
 uvec3 pixel_of(uint thread) {
-    uint shift = args.group_width_log2;
+    uint shift = has_feature(SHADE_LISTED) ? findLSB(GROUP_SIDE) : args.group_width_log2;
     return uvec3(group_corner.z * args.batch.samples,
                  group_corner.xy + uvec2(thread & (1u << shift) - 1u, thread >> shift));
 }
@@ -65,9 +66,10 @@ void main() {
                    : has_feature(SHADE_ONE_SAMPLE) ? 1u
                                                    : args.batch.samples,
          first = group_corner.z * args.batch.samples, present = 0u, i = 0u;
-    bool is_inside = all(lessThan(pixel, args.batch.size)) && pixel.y - group_corner.y < args.group_height;
+    bool is_inside = all(lessThan(pixel, args.batch.size)) &&
+                     (!has_feature(SHADE_MULTISAMPLES) || pixel.y - group_corner.y < args.group_height);
     bool finishes = has_feature(SHADE_FINISHES);
-    bool may_show = is_inside && (!is_null(args.listed.counters) || is_occupied(args.batch, group_corner.z, pixel));
+    bool may_show = is_inside && (has_feature(SHADE_LISTED) || is_occupied(args.batch, group_corner.z, pixel));
     if (finishes && may_show && !is_null(args.layers.runs))
         finishes = !is_layered(args.layers.runs.at[strip_index(args.layers, first, pixel)]);
     if (has_feature(SHADE_MULTISAMPLES)) present = shade_multisamples(first, pixel, may_show);

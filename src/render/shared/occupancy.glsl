@@ -10,7 +10,6 @@ const int OCCUPANCY_MARGIN = 3;
 
 // `box` is the first and last pixels that an element may cover.
 void mark_occupied(gpu_batch batch, uint view, ivec4 box) {
-    if (is_null(batch.occupancy)) return;
     box = clamp(box + ivec2(-OCCUPANCY_MARGIN, OCCUPANCY_MARGIN).xxyy, ivec4(0), ivec4(batch.size.xyxy) - 1);
     uvec4 cells = uvec4(box) >> batch.cell_shift;
     uint bits = ~0u << cells.x & ~0u >> OCCUPANCY_SIDE - 1u - cells.z;
