@@ -78,7 +78,7 @@ void allot(uint i) {
         if (place.y == first_taken.y || window != first_taken.y / window_size) use_window(window, group_end);
         run = uvec2((place.y - window * window_size) * STRIP, (window + 1u) * RUN_WINDOW);
     }
-    for (uint j = 0u; j < VARIANT && may_show; j++) {
+    for (uint j = 0u; j < VARIANT && i < args.strip_count; j++) {
         args.layers.runs.at[strip + j * each] = run.y > 0u ? run + uvec2(0, rooms[j]) : run;
         run.x += STRIP * rooms[j];
     }

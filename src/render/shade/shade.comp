@@ -39,17 +39,17 @@ vec4 shade_part(Part part) {
     return vec4(shade_opaque(part.site, fragment.surface, m, fragment.hit.depth), 1);
 }
 
-vec4 shade_sample(uint slice, uvec2 pixel, uint place, bool may_show) {
-    if (may_show && args.visibility.at[place].y != 0u) return shade_part(one_sample(slice, pixel));
+vec4 shade_sample(uint slice, uvec2 pixel, uint place) {
+    if (args.visibility.at[place].y != 0u) return shade_part(one_sample(slice, pixel));
     find_empty_aovs();
     store_cheap_aovs(place);
     return vec4(0);
 }
 
 // Gives a bit for each sample that shows a surface.
-uint shade_multisamples(uint first, uvec2 pixel, bool may_show) {
+uint shade_multisamples(uint first, uvec2 pixel, bool is_inside) {
     uvec4 ids = uvec4(0), keys = uvec4(0);
-    for (uint i = 0u; i < MULTISAMPLES && may_show; i++) {
+    for (uint i = 0u; i < MULTISAMPLES && is_inside; i++) {
         uvec2 nearest = args.visibility.at[pixel_index(args.batch.size, first + i, pixel)];
         ids[i] = nearest.x;
         keys[i] = nearest.y;
@@ -69,16 +69,15 @@ void main() {
     bool is_inside = all(lessThan(pixel, args.batch.size)) &&
                      (!has_feature(SHADE_MULTISAMPLES) || pixel.y - group_corner.y < args.group_height);
     bool finishes = has_feature(SHADE_FINISHES);
-    bool may_show = is_inside && (has_feature(SHADE_LISTED) || is_occupied(args.batch, group_corner.z, pixel));
-    if (finishes && may_show && !is_null(args.layers.runs))
+    if (finishes && is_inside && !is_null(args.layers.runs))
         finishes = !is_layered(args.layers.runs.at[strip_index(args.layers, first, pixel)]);
-    if (has_feature(SHADE_MULTISAMPLES)) present = shade_multisamples(first, pixel, may_show);
+    if (has_feature(SHADE_MULTISAMPLES)) present = shade_multisamples(first, pixel, is_inside);
     if (!is_inside) return;
 
     vec4 opaque = vec4(0), sum = vec4(0);
     do {
         uint place = pixel_index(args.batch.size, first + i, pixel);
-        vec4 color = !has_feature(SHADE_MULTISAMPLES) ? shade_sample(first + i, pixel, place, may_show)
+        vec4 color = !has_feature(SHADE_MULTISAMPLES) ? shade_sample(first + i, pixel, place)
                      : (present >> i & 1u) != 0u      ? shaded_sample(i)
                                                       : vec4(0);
         if (args.wipes != 0u && color.a > 0.0) args.visibility.at[place] = uvec2(0);
