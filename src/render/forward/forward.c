@@ -102,9 +102,11 @@ void forward_record(const frame *f, forward_pass *pass, const batch *b, const gp
     gpu_unpack_args unpack = {b->gpu, args->visibility, args->colors,
                               .color_texture = tuff_texture_index(f->rec->device, pass->color),
                               .depth_texture = tuff_texture_index(f->rec->device, pass->depth)};
+    uint32_t variant =
+        (samples > 1 ? UNPACK_MULTISAMPLES : 0) | (args->layers.pool || f->request->temporal ? UNPACK_DEPTHS : 0);
     for (; draw.slice < b->gpu.slice_count; draw.slice += samples) {
         draw_world(f, b->round->first_view + draw.slice / b->gpu.samples, pass, on_gpu, draw);
         unpack.first_slice = draw.slice;
-        record_pixels(f->rec, &unpack_kernel, samples, RECORD_ARGS(f->rec, unpack), b->gpu.size, samples);
+        record_pixels(f->rec, &unpack_kernel, variant, RECORD_ARGS(f->rec, unpack), b->gpu.size, samples);
     }
 }

@@ -15,7 +15,7 @@ void forward_pass_free(tuff_device *device, forward_pass *pass);
 // Whether a view's samples come from one multisampled pass. Other counts take a pass a sample.
 bool forward_multisamples(const frame *f);
 
-// Fills the colours in `args`, and the depth keys of its visibility buffer.
+// Fills the colours in `args`, and for layers or a temporal request the depth keys of its visibility buffer.
 void forward_record(const frame *f, forward_pass *pass, const batch *b, const gpu_shade_args *args);
 
 #endif

@@ -56,6 +56,9 @@ SHARED_STRUCT(gpu_forward_args) {
     uint unused;
 };
 
+// In the VARIANT.
+#define UNPACK_MULTISAMPLES 1u
+#define UNPACK_DEPTHS 2u // which only layers and temporal requests read
 SHARED_STRUCT(gpu_unpack_args) {
     gpu_batch batch;
     Fragments visibility;
