@@ -3,7 +3,7 @@
 #include "base/os.h"
 
 // Threads beyond one a core let tasks start while others block, on files or in a driver.
-enum { SPARE_THREADS = 32, IDLE_NS = 1000000000 };
+enum { SPARE_THREADS = 32 };
 
 static struct thread_pool {
     tuff_mutex lock;
@@ -28,11 +28,8 @@ static void run_tasks(void *unused) {
     (void)unused;
     tuff_mutex_lock(&pool.lock);
     for (;;) {
-        uint64_t deadline = tuff_os_now_ns() + IDLE_NS;
-        while (!pool.first && tuff_condition_wait_until(&pool.has_task, &pool.lock, deadline)) {
-        }
+        while (!pool.first) tuff_condition_wait(&pool.has_task, &pool.lock);
         pool.idle--;
-        if (!pool.first) break;
         tuff_task task = *pool.first;
         pool.first = task.next;
         pool.queued--;
@@ -41,8 +38,6 @@ static void run_tasks(void *unused) {
         tuff_mutex_lock(&pool.lock);
         pool.idle++;
     }
-    pool.threads--;
-    tuff_mutex_unlock(&pool.lock);
 }
 
 // The link that points at `task`, or the queue's last link.

@@ -1,6 +1,7 @@
 // The process's one pool of threads, which runs parallel loops and builds pipelines.
 //
-// Threads start on demand and end after a second without work. The child of a fork() begins with an empty pool.
+// Threads start on demand and never end: one that has called a driver would run that driver's destructors of
+// thread-local data, perhaps while it closes or after it was unloaded. The child of a fork() begins with an empty pool.
 #ifndef TUFF_BASE_THREAD_POOL_H
 #define TUFF_BASE_THREAD_POOL_H
 

@@ -1,4 +1,4 @@
-// tuff info --check, on a sound driver and on a faulty one.
+// tuff info --check on a sound driver, and the program on a faulty one.
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,6 +90,13 @@ static void a_lost_device_is_reported(void **state) {
     assert_null(strstr(checked->out, "passed"));
 }
 
+static void no_thread_ends_under_a_closing_driver(void **state) {
+    (void)state;
+    use_faulty_driver("threads");
+    write_square();
+    succeeds("tuff render square.gltf -o square.png --size 8x8");
+}
+
 int main(void) {
     // The tests of faults come last, because they leave their driver chosen.
     const struct CMUnitTest tests[] = {
@@ -97,6 +104,7 @@ int main(void) {
         DRIVER_TEST(the_device_must_exist_and_is_only_for_the_check),
         DRIVER_TEST(wrong_pictures_fail_their_own_checks),
         DRIVER_TEST(a_lost_device_is_reported),
+        DRIVER_TEST(no_thread_ends_under_a_closing_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

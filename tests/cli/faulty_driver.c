@@ -1,18 +1,24 @@
 // A driver in front of lavapipe with the fault that TUFF_FAULT names.
 // - "pictures": it swaps the red and blue of sRGB textures, and drops the draws of mesh shaders.
 // - "loss": it loses the device when the first dispatch is submitted.
+// - "threads": it is slow to close, and crashes if a thread that has built a pipeline ends meanwhile or afterwards.
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "render/cards/icd.h"
 
-#define WRAPPED(X) X(GetDeviceProcAddr) X(CreateImageView) X(CmdDrawMeshTasksIndirectEXT) X(QueueSubmit2) X(CmdDispatch)
+#define WRAPPED(X)                                                                                                     \
+    X(GetDeviceProcAddr)                                                                                               \
+    X(CreateImageView)                                                                                                 \
+    X(CmdDrawMeshTasksIndirectEXT) X(QueueSubmit2) X(CmdDispatch) X(CreateComputePipelines) X(DestroyDevice)
 static struct {
     INTERCEPT_MEMBERS(WRAPPED)
 } real;
 
-static bool gets_lost;
-static atomic_bool has_dispatched;
+static bool gets_lost, has_thread_state;
+static atomic_bool has_dispatched, is_closed;
+static pthread_key_t thread_state;
 
 static VkResult CreateImageView(VkDevice device, const VkImageViewCreateInfo *given, const VkAllocationCallbacks *host,
                                 VkImageView *made) {
@@ -36,9 +42,29 @@ static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 
     return gets_lost && has_dispatched ? VK_ERROR_DEVICE_LOST : real.QueueSubmit2(queue, count, infos, fence);
 }
 
+static void free_thread_state(void *state) {
+    (void)state;
+    if (is_closed) abort();
+}
+
+static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                       const VkComputePipelineCreateInfo *infos, const VkAllocationCallbacks *host,
+                                       VkPipeline *made) {
+    if (has_thread_state) pthread_setspecific(thread_state, device);
+    return real.CreateComputePipelines(device, cache, count, infos, host, made);
+}
+
+static void DestroyDevice(VkDevice device, const VkAllocationCallbacks *host) {
+    is_closed = true;
+    if (has_thread_state) tuff_os_sleep_ns(2000000000);
+    real.DestroyDevice(device, host);
+}
+
 static bool choose_fault(void) {
     const char *fault = getenv("TUFF_FAULT");
     gets_lost = fault && strcmp(fault, "loss") == 0;
+    has_thread_state =
+        fault && strcmp(fault, "threads") == 0 && pthread_key_create(&thread_state, free_thread_state) == 0;
     return fault != NULL;
 }
 
